@@ -1,0 +1,1 @@
+"""Turns, their order, and the pages that watch them."""

@@ -1,0 +1,1 @@
+"""Catalogs, Jinja, and the fragments that a change touches."""

@@ -1,0 +1,1 @@
+"""Where conversations are kept: an ordered log and a snapshot for each."""

@@ -1,0 +1,1 @@
+"""Components, data, bindings, functions and checks. No I/O."""
