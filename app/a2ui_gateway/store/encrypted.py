@@ -82,7 +82,7 @@ def _seal(cipher: AESGCM, kind: bytes, clear: bytes) -> bytes:
 def _open(cipher: AESGCM, kind: bytes, sealed: bytes) -> bytes:
     try:
         return cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], kind)
-    except (InvalidTag, ValueError) as error:
+    except (InvalidTag, TypeError, ValueError) as error:
         raise StoreError(
             f"A stored {kind.decode()} does not decrypt: it is damaged, or was written with another secret."
         ) from error

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from .encrypted import EncryptedStore, master_key
+from .encrypted import EncryptedStore, key_check, master_key
 from .interface import Store, StoreError
 from .sqlite import SqliteStore
 from .sqlite_file import prepare
@@ -28,6 +28,16 @@ def open_store(url: str | None, secret: str | None, *, name: str, keep_seconds: 
         case "sqlite" if rest.startswith("/") and not rest.endswith("/"):
             path = _sqlite_path(rest[1:])
             store, master = SqliteStore(path, keep_seconds), prepare(path, secret)
+        case "redis" | "rediss" | "valkey":
+            if not secret:
+                raise StoreError(
+                    "A Redis store needs --secret, the same on every replica. "
+                    "To make one: openssl rand -hex 32"
+                )
+            from .redis import RedisStore  # Slow to import, and most gateways do without it.
+
+            master = master_key(secret)
+            store = RedisStore(url, name, key_check(master), keep_seconds)
         case _:
             # The URL may hold a password, so it is not repeated.
             raise StoreError(

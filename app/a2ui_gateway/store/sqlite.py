@@ -162,7 +162,7 @@ class SqliteStore:
         rows = db.execute("SELECT * FROM changes WHERE id > ? ORDER BY id", (self._heard,)).fetchall()
         if not rows:
             return set()
-        missed = rows[0][0] != self._heard + 1
+        missed = rows[-1][0] != self._heard + len(rows)
         self._heard = rows[-1][0]
         return {None} if missed else {key for _, key, process in rows if process != self._process}
 
