@@ -142,7 +142,9 @@ class SqliteStore:
         if self._presence:
             self._presence.enter(self._process)
         address = f"{self._path.as_uri()}?mode=rw" if self._path else ":memory:"
-        db = sqlite3.connect(address, LOCK_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        db = sqlite3.connect(
+            address, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
         # A commit is with the system before it returns, so it outlives the process. A power cut may lose
         # the last ones but never corrupts the file; waiting for the disk would slow every click.
         db.execute("PRAGMA synchronous = NORMAL")
