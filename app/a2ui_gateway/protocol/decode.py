@@ -47,7 +47,7 @@ def _decode(message: object, limits: Limits, number: int, dialects: Mapping[str,
         return [CloseSurface(surface)]
 
     # "v1.0" was in use both before and after bindings got their "@", so only the content tells.
-    prefixed = b'"@path":' in text or b'"@call":' in text or b'"@@' in text
+    prefixed = b'"@path":' in text or b'"@call":' in text
     dialect = _stated(message) or dialects.get(surface)
     if dialect is None or dialect == "v0.8":
         newest = prefixed or kind in CALL_KINDS or "/v1_0/" in str(body.get("catalogId"))
@@ -66,9 +66,9 @@ def _decode(message: object, limits: Limits, number: int, dialects: Mapping[str,
 
 
 def _encoded(message: Json, limits: Limits) -> bytes:
-    """Encoding also proves that the message can be stored and sent: it has no half of a surrogate pair."""
+    """Encoding in order also proves that all keys are strings and that no surrogate is unpaired."""
     try:
-        text = msgspec.json.encode(message)
+        text = msgspec.json.encode(message, order="deterministic")
     except (TypeError, ValueError) as error:
         raise Malformed(f"the message is not valid JSON: {error}") from None
     if len(text) > limits.message_size:

@@ -26,6 +26,7 @@ _OPENING_FENCE = re.compile(r"`{3,}+[\w+-]*+\s*+\Z")
 _OPENING_WRAPPER = re.compile(rf"{WRAPPER_START.pattern}\s*+\Z")
 _UNFINISHED = re.compile(r"(?:\{\s*+\w*+|(?<!`)``?)\Z")
 _SSE_FIELD = re.compile(r"^data: ?", re.MULTILINE)
+_KEY_END = re.compile(r'"\s*+:')
 _TAIL = 200
 
 
@@ -125,10 +126,8 @@ class _Splitter:
                     return self.hold(span.start)
             elif self.is_meant(span):
                 lines, cause = fault(text, span)
-                line = self.line_at(span.start)
-                error = Found(None, line + lines, f"invalid JSON on line {line + lines}: {cause}")
                 span.entered = False
-                self.take(span, [error])
+                self.take(span, [_invalid(self.line_at(span.start) + lines, cause)])
         if not self.final:
             return self.hold(self.unfinished())
         if not self.taken and not self.pieces:
@@ -156,10 +155,7 @@ class _Splitter:
         if span.value == CLOSE_TAG and self.tag == self.taken:
             content = self.text[self.tag : span.start]
             if content.replace(_FENCE + "json", "").strip(_PUNCTUATION + "[]`"):
-                line = self.line_at(self.tag)
-                self.pieces.append(
-                    Found(None, line, f"invalid JSON on line {line}: {OPEN_TAG} holds no message")
-                )
+                self.pieces.append(_invalid(self.line_at(self.tag), f"{OPEN_TAG} holds no message"))
             self.taken = span.start
         self.prose(span.start, before_a2ui=span.value != CLOSE_TAG)
         self.taken = span.end
@@ -198,14 +194,23 @@ class _Splitter:
                 prose = prose.rstrip(" \t\r\n[")
             if prose.count(_FENCE) % 2:
                 prose, self.fenced = _without_tail(_OPENING_FENCE, prose.rstrip()), True
-        if prose := prose.strip():
+        if self.only_json and _KEY_END.search(prose):
+            start = end - len(self.text[self.taken : end].lstrip(_PUNCTUATION))
+            self.pieces.append(_invalid(self.line_at(start), "a key stands outside any object"))
+        elif prose := prose.strip():
             self.pieces.append(prose)
 
     def line_at(self, position: int) -> int:
-        """Positions are asked for in order, so each line is counted once."""
-        self.line += self.text.count("\n", self.counted, position)
-        self.counted = max(position, self.counted)
+        """Counts from the last position asked for, which is never far away."""
+        self.line += self.text.count("\n", self.counted, position) - self.text.count(
+            "\n", position, self.counted
+        )
+        self.counted = position
         return self.line
+
+
+def _invalid(line: int, cause: str) -> Found:
+    return Found(None, line, f"invalid JSON on line {line}: {cause}")
 
 
 def _without_tail(pattern: re.Pattern[str], text: str) -> str:

@@ -82,6 +82,7 @@ class Transcript:
             if isinstance(part.get("text"), str):
                 self._add_text(artifact if isinstance(artifact, str) else "", part["text"], line)
             else:
+                self._texts.clear()  # Text that follows must stay behind this part.
                 self._contents.append((line, part.get("data", part)))
 
     def _add_text(self, source: str, chunk: str, line: int) -> None:

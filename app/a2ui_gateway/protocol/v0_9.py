@@ -196,7 +196,7 @@ class Decoder:
         for key, each in value.items():
             name = key
             if key[:1] == "@":
-                if not self.prefixed:
+                if not self.v1_0:
                     name = "@" + key
                 elif key[1:2] != "@":
                     raise Malformed(f"{key[:80]} is reserved; write @{key[:80]} for a literal key", key)

@@ -14,9 +14,10 @@ _SPACE = re.compile(r"\s*+")
 _QUOTED = re.compile(r"""'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)\"""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-# Beyond ASCII everything but space is a letter, since `\w` leaves out the marks of many scripts.
-_WORD = re.compile(r"@?(?:[\w/.~+-]|[^\x00-\x7f\s])++")
-_KEYWORDS = {"true": True, "false": False, "null": None}
+# All but space and ASCII punctuation other than _ / . ~ + -, since `\w` leaves out many scripts' marks.
+_WORD = re.compile(r"@?[^\s\x00-\x1f!-*,:-@\[-^`{-}]++")
+_KEYWORDS = {"true": True, "false": False, "null": ""}
+_NUMBER_START = re.compile(r"[+-]?\.?[0-9]")
 
 
 def parse_template(text: str, limits: Limits) -> list[object]:
@@ -49,14 +50,18 @@ class _Parser:
             if opening[0] != "${":
                 plain.append("${")
                 continue
-            parts += ["".join(plain), self.enclosed(0)]
-            plain.clear()
+            value = self.enclosed(0)
+            if isinstance(value, str):
+                plain.append(value)
+            else:
+                parts += ["".join(plain), value]
+                plain.clear()
         parts.append("".join(plain) + self.text[self.position :])
-        return [part for part in parts if part is not None and part != ""]
+        return [part for part in parts if part != ""]
 
     def enclosed(self, depth: int) -> object:
         if self.accept("}"):
-            return None
+            return ""
         value = self.expression(depth)
         self.expect("}")
         return value
@@ -84,7 +89,7 @@ class _Parser:
             return number
         if word[0] == "@":
             raise self.error(f"{word[:80]} must be called, as {word[:80]}()")
-        if "+" in word or re.fullmatch(r"-?[0-9][0-9.]*+(?:[eE]-?[0-9]*+)?", word):
+        if "+" in word or (_NUMBER_START.match(word) and "/" not in word):
             raise self.error(f"{word[:80]} is neither a number nor a path")
         return {"@path": word}
 

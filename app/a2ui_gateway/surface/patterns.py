@@ -1,6 +1,7 @@
 """An agent's regular expressions: ECMAScript's meaning, in bounded time and memory."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 import regex
@@ -44,11 +45,14 @@ def matches(pattern: str, text: str, env: Env) -> bool:
     if isinstance(compiled, str):
         raise ExpressionError(f"invalid pattern {pattern[:80]}: {compiled}")
     seconds = env.limits.regex_seconds
+    # Nearly every search ends within a moment, and winning the GIL back would take longer than that.
+    # A pattern known to be slow still gets this moment, so that a visitor can correct a text.
+    with suppress(TimeoutError):
+        return compiled.search(text, timeout=seconds / 1000, concurrent=False) is not None
     if pattern not in env.slow_patterns:
-        try:
+        with suppress(TimeoutError, MemoryError):
             return compiled.search(text, timeout=seconds, concurrent=True) is not None
-        except (TimeoutError, MemoryError):
-            env.slow_patterns.add(pattern)
+        env.slow_patterns.add(pattern)
     raise ExpressionError(f"the pattern {pattern[:80]} takes over {seconds} s (the regex seconds limit)")
 
 
