@@ -1,6 +1,7 @@
 """Markdown as HTML. Raw HTML stays text, images become their text, and only safe links are live."""
 
 import re
+from functools import cache
 from html import unescape
 
 import comrak
@@ -9,7 +10,7 @@ from markupsafe import Markup, escape
 
 from ..surface.urls import link_url
 
-MAX_LENGTH = 200_000
+MAX_LENGTH = 100_000
 MAX_NESTING = 40
 MAX_GROWTH = 30
 """Past any of these, a text is shown as it was written."""
@@ -26,19 +27,12 @@ _REWRITTEN = re.compile(
 )
 _NESTING_TAG = re.compile(r"<(/?)(?:blockquote|ul|ol|em|strong|del)\b")
 
-_RENDER = comrak.RenderOptions()
-_RENDER.escape = True
+_RENDER = comrak.RenderOptions(escape=True)
 
 
-def _extensions(strikethrough: bool) -> "comrak.ExtensionOptions":
-    options = comrak.ExtensionOptions()
-    options.table = options.cjk_friendly_emphasis = True
-    options.strikethrough = strikethrough
-    return options
-
-
-# comrak also strikes between single tildes, as in "10~20, 30~40", so it may only where there is a pair.
-_EXTENSIONS = {False: _extensions(False), True: _extensions(True)}
+@cache
+def _extensions(strikethrough: bool, table: bool) -> comrak.ExtensionOptions:
+    return comrak.ExtensionOptions(cjk_friendly_emphasis=True, strikethrough=strikethrough, table=table)
 
 
 def block(text: str) -> Markup:
@@ -77,10 +71,18 @@ def _is_json(text: str) -> bool:
 def _render(text: str, links: bool) -> str | None:
     if len(text) > MAX_LENGTH:
         return None
-    html: str = comrak.render_markdown(text, _EXTENSIONS["~~" in text], None, _RENDER).rstrip("\n")
+    # comrak also strikes between single tildes, as in "10~20, 30~40", so it may only where there is a pair.
+    extensions = _extensions("~~" in text, "|" in text and _tables_fit(text))
+    html = comrak.markdown_to_html(text, extensions, None, _RENDER).rstrip("\n")
     if len(html) > 1000 + MAX_GROWTH * len(text) or (len(html) > 300 and _nests_too_deep(html)):
         return None
     return _rewrite(html, links) if '="' in html else html
+
+
+def _tables_fit(text: str) -> bool:
+    """Short rows are padded to the header's width, so a small text can ask for millions of cells."""
+    lines = text.splitlines()
+    return len(lines) * max(line.count("|") for line in lines) <= 1000 + 2 * len(text)
 
 
 def _nests_too_deep(html: str) -> bool:
