@@ -51,8 +51,8 @@ class Transcript:
                 pending += reversed(each)
             elif not isinstance(each, dict):
                 continue
-            elif isinstance(each.get("parts"), list):
-                self._add_parts(each, line)
+            elif isinstance(parts := each.get("parts", each.get("content")), list):
+                self._add_parts(each, parts, line)
             elif is_a2ui(each) or "data" in each:
                 self._contents.append((line, each if is_a2ui(each) else each["data"]))
             else:
@@ -64,7 +64,7 @@ class Transcript:
             (line, "".join(each.chunks) if isinstance(each, _Text) else each) for line, each in self._contents
         ]
 
-    def _add_parts(self, holder: dict[str, Any], line: int) -> None:
+    def _add_parts(self, holder: dict[str, Any], parts: list[Any], line: int) -> None:
         if holder.get("role") in ("user", "ROLE_USER"):
             self._texts.clear()
             return
@@ -73,7 +73,7 @@ class Transcript:
                 return
             self._message_ids.add(message_id)
         artifact = holder.get("artifactId")
-        for part in holder["parts"]:
+        for part in parts:
             if not isinstance(part, dict):
                 continue
             metadata = part.get("metadata")
@@ -83,7 +83,9 @@ class Transcript:
                 self._add_text(artifact if isinstance(artifact, str) else "", part["text"], line)
             else:
                 self._texts.clear()  # Text that follows must stay behind this part.
-                self._contents.append((line, part.get("data", part)))
+                data = part.get("data", part)
+                # 0.3 over REST calls the parts "content", and wraps their data twice.
+                self._contents.append((line, data.get("data", data) if isinstance(data, dict) else data))
 
     def _add_text(self, source: str, chunk: str, line: int) -> None:
         """A message may be cut across deltas, and nothing marks the whole text that may follow them."""

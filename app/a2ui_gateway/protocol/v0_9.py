@@ -3,10 +3,13 @@
 from math import isfinite
 from typing import Any
 
+from msgspec.structs import replace
+
 from .changes import (
     BASIC_CATALOG,
     CallFunction,
     Change,
+    Component,
     DeleteData,
     Dialect,
     FunctionResult,
@@ -61,7 +64,9 @@ class Decoder:
         return changes
 
     def update_components(self, body: Json, surface: str) -> list[Change]:
-        return [SetComponents(surface, components_of(body, self.limits, self.number, self.component))]
+        components = components_of(body, self.limits, self.number, self.component)
+        labels = [_label(each) for each in components if each.type == "Button" and _has_own_text(each)]
+        return [SetComponents(surface, components + labels)]
 
     def update_data_model(self, body: Json, surface: str) -> list[Change]:
         path = path_at(body, "path") if body.get("path") is not None else ()
@@ -230,6 +235,16 @@ class Decoder:
         if catalog := _catalog(written, "catalogId"):
             call["catalogId"] = catalog
         return call
+
+
+def _has_own_text(button: Component) -> bool:
+    return "text" in button.props and "child" not in button.props and button.catalog in (None, BASIC_CATALOG)
+
+
+def _label(button: Component) -> Component:
+    """Turn a Button's `text`, which the specification's prose uses and its schema lacks, into a child."""
+    button.props["child"] = id_ = f"{button.id}#text"
+    return replace(button, id=id_, type="Text", props={"text": button.props.pop("text")})
 
 
 def _catalog(holder: Json, key: str) -> str | None:
