@@ -76,7 +76,7 @@ def test_ordinary_json_and_code_stay_prose(text):
         (A.replace('"c"', '"c",'), "expecting property name|illegal trailing comma"),
         (A.replace('"c"', "NaN"), "malformed"),
         (A.replace('"', "'"), "double quotes"),
-        ('{"createSurface": {"a": ' + "[" * 5000 + "]" * 5000 + "}}", "too deeply"),
+        ('{"createSurface": {"a": ' + "[" * 200_000 + "]" * 200_000 + "}}", "too deeply"),
         ("<a2ui-json>Text(hello)</a2ui-json>", "holds no message"),
     ],
     ids=lambda each: each[-20:],
