@@ -69,7 +69,7 @@ class SetData(Struct, frozen=True):
     through_scalars: bool = False
     """A scalar on the way becomes an object, and a missing parent is never a list."""
     seed_of: str | None = None
-    """The component whose literal this is. It is written only if that definition is new or changed."""
+    """The component whose literal this is. The same literal is written only once."""
 
 
 class DeleteData(Struct, frozen=True):

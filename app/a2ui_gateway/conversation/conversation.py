@@ -1,0 +1,119 @@
+"""What the web layer can do with one conversation."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.json import encode
+from msgspec.structs import replace
+
+from a2ui_gateway.conversation import posts
+from a2ui_gateway.conversation.context import Context
+from a2ui_gateway.conversation.events import Ask, Dismissed, Ended, Entry, Event
+from a2ui_gateway.conversation.journal import Journal
+from a2ui_gateway.conversation.posts import Post, Receipt, Verdict
+from a2ui_gateway.conversation.state import Notice
+from a2ui_gateway.conversation.turns import Turns, ask
+from a2ui_gateway.conversation.view import View, Viewpoint
+from a2ui_gateway.rendering.kit import Audience
+
+T = TypeVar("T")
+OPEN_TURNS = 50
+PAGE_ITEMS = 50
+"""A page begins with between this many items and twice as many."""
+
+
+class Label(Struct, frozen=True):
+    id: str
+    title: str
+
+
+class Conversation:
+    def __init__(self, id: str, key: str, owner: str, context: Context) -> None:
+        self.id = id
+        self.owner = owner
+        self.context = context
+        self.journal: Journal = Journal(key, context, lambda: self.turns.follow())
+        self.turns: Turns = Turns(self.journal)
+        self.used = monotonic()
+
+    async def look(self, audience: Audience, start: int | None, read: Callable[[View, Viewpoint], T]) -> T:
+        """Call `read` on the current view. With no `start`, it shows the latest items."""
+
+        async def work() -> T:
+            await self.journal.sync()
+            latest = max(0, self.journal.state.next_item // PAGE_ITEMS - 1) * PAGE_ITEMS
+            viewpoint = Viewpoint(audience, latest if start is None else start)
+            view = await self.journal.view(viewpoint)
+            self.turns.follow()
+            return await self.context.process.compute(read, view, viewpoint)
+
+        return await self.journal.exclusive(work)
+
+    async def settle(self, seconds: float) -> None:
+        """Wait a while for the open turns to end."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self.journal.state.turns:
+                    await self.journal.moved()
+
+    async def submit(self, post: Post, viewpoint: Viewpoint) -> Receipt:
+        return await self.journal.exclusive(lambda: self._submit(post, viewpoint))
+
+    async def _submit(self, post: Post, viewpoint: Viewpoint) -> Receipt:
+        """A post is two entries, since its click is judged on the state that its edits make."""
+        journal, compute = self.journal, self.context.process.compute
+        await journal.sync()
+        if journal.state.authors.get(post.author, 0) >= 2 * post.count:
+            return Receipt(journal.number)
+        verdict: Verdict = "done"
+        events: list[Event] = []
+        anchor = ""
+        view = await journal.view(viewpoint)
+        if post.fields and (edits := await compute(posts.edits, view, post)):
+            anchor = edits[-1].control.partition(".")[0]
+            await journal.commit(Entry(list(edits), post.author, 2 * post.count - 1))
+            view = await journal.view(viewpoint)
+        if post.stop:
+            events = self._stop()
+        elif len(journal.state.turns) >= OPEN_TURNS and (post.click or post.say or post.retry is not None):
+            verdict = "busy"
+        elif post.click:
+            events, verdict, anchor = await compute(posts.click, view, post, self.context.process.id)
+        elif post.say or post.retry is not None:
+            events = await self._say(post)
+        if events:
+            await journal.commit(Entry(events, post.author, 2 * post.count))
+        if verdict == "refused":
+            anchor = await compute(posts.first_invalid, await journal.view(viewpoint), post) or anchor
+        return Receipt(journal.number, verdict, anchor)
+
+    async def _say(self, post: Post) -> list[Event]:
+        journal, me = self.journal, self.context.process.id
+        if post.retry is not None:
+            notice = journal.state.items.get(post.retry)
+            if not isinstance(notice, Notice) or not notice.retry:
+                return []
+            return [Dismissed(post.retry), *ask(journal.state, me, replace(notice.retry, user=post.user))]
+        if not journal.number:
+            await self.context.store.create(journal.key, self.owner, encode(Label(self.id, post.say[:120])))
+        return ask(journal.state, me, Ask("message", post.say, user=post.user), post.say)
+
+    def _stop(self) -> list[Event]:
+        turns = list(self.journal.state.turns.values())
+        for turn in turns:
+            if turn.checkpoint:
+                self.context.process.spawn(self.turns.cancel(turn))
+        return [Ended(turn.id, "stopped") for turn in turns]
+
+    async def delete(self) -> None:
+        async def work() -> None:
+            await self.journal.sync()
+            self._stop()
+            await self.context.store.delete(self.journal.key)
+            await self.journal.sync()
+
+        await self.journal.exclusive(work)

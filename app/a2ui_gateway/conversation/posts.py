@@ -1,0 +1,123 @@
+"""What a visitor's POST means. The browser names controls; the rest comes from stored state."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from secrets import token_hex
+from typing import Literal
+
+from msgspec import Struct
+
+from a2ui_gateway.agents.interface import User
+from a2ui_gateway.conversation.calls import call_message
+from a2ui_gateway.conversation.events import Ask, Edited, Event, Refused, Submitted
+from a2ui_gateway.conversation.turns import ask
+from a2ui_gateway.conversation.view import View
+from a2ui_gateway.protocol import replies
+from a2ui_gateway.protocol.changes import Path
+from a2ui_gateway.protocol.problems import ExpressionError
+from a2ui_gateway.rendering.controls import Button, Field
+from a2ui_gateway.surface import actions, data
+from a2ui_gateway.surface.scope import AgentCall, TooLarge
+
+Verdict = Literal["done", "refused", "changed", "failed", "busy"]
+"""By a check; the control is no longer what was clicked; its action cannot run; too many turns wait."""
+
+
+class Post(Struct, frozen=True, kw_only=True):
+    author: str
+    """A page, which counts its posts from 1 and repeats one until it is acknowledged."""
+    count: int
+    fields: dict[str, Sequence[str]] = {}
+    whole_form: bool = False
+    """Without JavaScript every field is sent, touched or not."""
+    say: str = ""
+    click: str = ""
+    retry: int | None = None
+    stop: bool = False
+    user: User | None = None
+
+
+class Receipt(Struct, frozen=True):
+    number: int
+    """A page that shows this entry shows the post."""
+    verdict: Verdict = "done"
+    anchor: str = ""
+    """The id of the element that the visitor should see next."""
+
+
+def edits(view: View, post: Post) -> list[Edited]:
+    events = []
+    for name, values in post.fields.items():
+        field = view.control(name)
+        if isinstance(field, Field):
+            with suppress(ValueError):
+                form, value = field.format, field.format.parse(values)
+                untouched = not value if form.secret else form.show(value) == field.value
+                if not (post.whole_form and untouched):
+                    events.append(
+                        Edited(field.node.scope.reader.surface.id, name, value, field.path, form.secret)
+                    )
+    return events
+
+
+def click(view: View, post: Post, runner: str) -> tuple[list[Event], Verdict, str]:
+    button = view.control(post.click)
+    if not isinstance(button, Button):
+        return [], "changed", ""
+    surface = button.scope.reader.surface
+    paths: list[Path] = [()] if surface.send_data_model else button.action.paths(button.scope)
+    blocking = (each.path for each in _fields(view, button) if each.blocks and each.path)
+    if button.blocked or any(data.starts_with(field, path) for field in blocking for path in paths):
+        return [Refused(surface.id, button.name)], "refused", button.node.id
+
+    button.scope.reader.begin()
+    try:
+        result = button.action.resolve(button.scope)
+    except (ExpressionError, TooLarge):
+        return [], "failed", button.node.id
+    events: list[Event] = [*_opened(button)]
+    if isinstance(result, actions.Event):
+        message = replies.action(
+            surface.dialect,
+            name=result.name,
+            surface=surface.id,
+            component=button.node.plan.component.id,
+            timestamp=datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+            context=data.copy(result.context),
+            user_message=result.user_message,
+        )
+        what, shown = Ask("action", ui=[message], user=post.user), result.user_message or ""
+    elif isinstance(result, AgentCall):
+        what, shown = Ask("action", ui=[call_message(surface, token_hex(8), result)], user=post.user), ""
+    else:
+        return events, "done", button.node.id
+    return (
+        [*events, Submitted(surface.id, paths), *ask(view.state, runner, what, shown)],
+        "done",
+        button.node.id,
+    )
+
+
+def first_invalid(view: View, post: Post) -> str:
+    """The id of the first field in the clicked surface that shows an error."""
+    button = view.control(post.click)
+    if not isinstance(button, Button):
+        return ""
+    invalid = {field.node for field in _fields(view, button) if field.invalid}
+    nodes = view.trees[button.scope.reader.surface.number].frame.walk() if invalid else ()
+    return next((f"{node.id}-input" for node in nodes if node in invalid), "")
+
+
+def _fields(view: View, button: Button) -> list[Field]:
+    controls = view.trees[button.scope.reader.surface.number].controls
+    return [control for control in controls.values() if type(control) is Field]
+
+
+def _opened(button: Button) -> list[Edited]:
+    node, events = button.node, []
+    while node.parent:
+        if node.hole.sets:
+            events.append(Edited(node.scope.reader.surface.id, f"{node.parent.id}.{node.hole.sets}", "1"))
+        node = node.parent
+    return events

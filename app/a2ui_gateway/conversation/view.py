@@ -1,0 +1,140 @@
+"""A conversation as HTML, and the patches that keep a page equal to it."""
+
+from base64 import b64encode
+from collections import deque
+
+from markupsafe import Markup
+from msgspec import Struct
+
+from a2ui_gateway.conversation.state import Attached, Dirt, Item, Shown, State
+from a2ui_gateway.rendering.controls import Control
+from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
+from a2ui_gateway.rendering.patches import Patch
+from a2ui_gateway.rendering.tree import Tree
+from a2ui_gateway.surface.urls import link_url, media_url
+
+PATCHES_KEPT = 32
+CHARACTERS_KEPT = 32_000
+
+
+class Viewpoint(Struct, frozen=True):
+    audience: Audience = Audience()
+    start: int = 0
+    """The first item shown. A long conversation's page leaves out the earlier ones."""
+
+
+class Update(Struct, frozen=True):
+    """Takes a page from the log's entry `before` to its entry `number`."""
+
+    before: int
+    number: int
+    html: str
+
+
+class View:
+    def __init__(
+        self, state: State, number: int, viewpoint: Viewpoint, kit: Kit, media: MediaPolicy, prefix: str
+    ) -> None:
+        self.state = state
+        self.number = number
+        self.prefix = prefix
+        self.trees: dict[int, Tree] = {}
+        """By surface number."""
+        self.asking: set[Tree] = set()
+        """Those that may want a function of the agent's."""
+        self._viewpoint = viewpoint
+        self._kit = kit
+        self._media = media
+        self._environment = kit.environment(viewpoint.audience.locale)
+        self._updates: deque[Update] = deque(maxlen=PATCHES_KEPT)
+        self._busy = bool(state.turns)
+        numbers = range(viewpoint.start, state.next_item)
+        self._items = {each: self._draw(each, state.items[each]) for each in numbers if each in state.items}
+
+    def transcript(self) -> Markup:
+        return Markup("".join(map(_html, self._items.values())))
+
+    def status(self) -> Markup:
+        return Markup(
+            self._environment.get_template("status.html").render(prefix=self.prefix, busy=self._busy)
+        )
+
+    def control(self, name: str) -> Control | None:
+        number = name.removeprefix(self.prefix).partition("-")[0]
+        tree = self.trees.get(int(number)) if number.isdecimal() and len(number) < 10 else None
+        return tree.controls.get(name) if tree else None
+
+    def whole(self) -> Update:
+        """For a page whose state is not known."""
+        patch = Patch()
+        patch.swap(f"{self.prefix}-log", "innerMorph", self.transcript())
+        patch.swap(f"{self.prefix}-status", "outerMorph", self.status())
+        return Update(-1, self.number, str(patch))
+
+    def since(self, number: int) -> list[Update] | None:
+        """None if the updates from there on are not kept. A slow reader costs nothing more than that."""
+        if number == self.number:
+            return []
+        updates = [update for update in self._updates if update.before >= number]
+        return updates if updates and updates[0].before == number else None
+
+    def publish(self, number: int, html: str) -> None:
+        self._updates.append(Update(self.number, number, html))
+        self.number = number
+        older = sum(len(update.html) for update in self._updates) - len(html)
+        while older > CHARACTERS_KEPT:
+            older -= len(self._updates.popleft().html)
+
+    def advance(self, dirt: Dirt) -> str:
+        patch, items = Patch(), self.state.items
+        for number in sorted(dirt.items):
+            if number not in items and (gone := self._items.pop(number, None)):
+                if isinstance(gone, Tree):
+                    del self.trees[gone.surface.number]
+                patch.delete(gone.frame.id if isinstance(gone, Tree) else f"{self.prefix}-{number}")
+        stale = {}
+        for surface, touched in dirt.surfaces:
+            if tree := self.trees.get(surface.number):
+                tree.touch(touched)
+                stale[surface.number] = tree
+        for tree in stale.values():
+            tree.refresh(patch)
+            self.asking.add(tree)
+        for number in sorted(dirt.items):
+            if number in items and number >= self._viewpoint.start:
+                old, new = self._items.get(number), self._draw(number, items[number])
+                self._items[number] = new
+                if old is None:
+                    patch.swap(f"{self.prefix}-log", "beforeend", _html(new))
+                elif old != new:
+                    patch.swap(f"{self.prefix}-{number}", "outerMorph", _html(new))
+        if self._busy != bool(self.state.turns):
+            self._busy = not self._busy
+            patch.swap(f"{self.prefix}-status", "outerMorph", self.status())
+        return str(patch)
+
+    def _draw(self, number: int, item: Item) -> Tree | str:
+        audience = self._viewpoint.audience
+        if isinstance(item, Shown):
+            surface = self.state.surfaces.live[item.surface]
+            self.trees[surface.number] = Tree(surface, self._kit, audience, self._media, self.prefix)
+            self.asking.add(self.trees[surface.number])
+            return self.trees[surface.number]
+        template = self._environment.get_template(f"items/{type(item).__name__.lower()}.html")
+        links = self._links(item) if isinstance(item, Attached) else {}
+        return template.render(id=f"{self.prefix}-{number}", number=number, item=item, **links).strip()
+
+    def _links(self, item: Attached) -> dict[str, str]:
+        file = item.file
+        if not file.url:
+            address = f"data:{file.media_type.partition(';')[0]};base64,{b64encode(file.data).decode()}"
+            return {"href": address, "src": media_url(address) or ""}
+        source = media_url(file.url)
+        return {
+            "href": link_url(file.url) or "",
+            "src": self._media(source, self._viewpoint.audience) if source else "",
+        }
+
+
+def _html(item: Tree | str) -> str:
+    return item if isinstance(item, str) else item.html()

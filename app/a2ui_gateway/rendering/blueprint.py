@@ -1,0 +1,135 @@
+"""The plans of one surface's components, and who refers to whom."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from a2ui_gateway.protocol.changes import Component, Path
+from a2ui_gateway.protocol.problems import Problem, unknown
+from a2ui_gateway.rendering.catalogs import Catalog, ComponentType
+from a2ui_gateway.rendering.kit import Kit
+from a2ui_gateway.rendering.plans import Plan, make_plan
+from a2ui_gateway.rendering.schema import Prop
+from a2ui_gateway.surface.bindings import Compiler
+from a2ui_gateway.surface.model import Surface
+from a2ui_gateway.surface.scope import Scope
+
+THEME = {
+    "primaryColor": Prop("text"),
+    "font": Prop("text"),
+    "iconUrl": Prop("url"),
+    "agentDisplayName": Prop("text"),
+}
+FRAME = ComponentType("Surface", "surface.html", {"id": Prop("text"), "root": Prop("child"), **THEME})
+
+
+class Blueprint:
+    def __init__(self, surface: Surface, kit: Kit) -> None:
+        self.surface = surface
+        self.kit = kit
+        self.plans: dict[str, Plan] = {}
+        self.referrers: dict[str, Counter[str]] = {}
+        self.shared: set[str] = set()
+        """Components that are named more than once. Only they can repeat an id or close a cycle."""
+        self._mentions: Counter[str] = Counter()
+        self._numbers: dict[str, int] = {}
+        self._basis: object = None
+        self.frame = self._plan_frame()
+
+    def update(self, changed: set[str], frame: bool) -> set[str]:
+        """Follow the surface. Returns the components whose instances must be drawn again."""
+        surface = self.surface
+        if frame:
+            self.frame = self._plan_frame()
+        basis = (surface.catalog, surface.asks_agent, surface.root)
+        if basis != self._basis:
+            self._basis, changed = basis, set(surface.components)
+        stale, mentioned = set(changed), set()
+        if len(self._numbers) < len(surface.components):
+            self._numbers = {name: number for number, name in enumerate(surface.components)}
+        for name in changed:
+            old, new = self.plans.get(name), self._plan(surface.components[name])
+            self.plans[name] = new
+            mentioned |= self._count(old, -1) | self._count(new, 1)
+            if not old or old.type is not new.type:
+                stale.update(self.referrers.get(name, ()))
+        for name in mentioned:
+            if (self._mentions[name] > 1) != (name in self.shared):
+                self.shared ^= {name}
+                stale.update(self.referrers[name])
+        return stale
+
+    def _count(self, plan: Plan | None, step: int) -> set[str]:
+        if plan is None:
+            return set()
+        children = [name for slot in plan.slots for name in slot.ids]
+        for name in children:
+            self._mentions[name] += step
+            self.referrers.setdefault(name, Counter())[plan.component.id] += step
+        for name in set(children) if step < 0 else ():
+            del self.referrers[name][plan.component.id]
+        return set(children)
+
+    def repeats(self, name: str) -> bool:
+        """Whether one scope may hold `name` more than once. The frame names the root."""
+        return name in self.shared or name == self.surface.root
+
+    def catalog(self, catalog_id: str | None) -> Catalog:
+        catalogs = self.kit.catalogs
+        return catalogs.get(catalog_id or self.surface.catalog or "", catalogs[self.kit.basic.id])
+
+    def compiler(self) -> Compiler:
+        return Compiler(lambda name: self.catalog(name).functions, self.kit.limits, self.surface.asks_agent)
+
+    def _plan(self, component: Component) -> Plan:
+        plan = Plan(self.surface.id, component, self._numbers[component.id])
+        if component.catalog and component.catalog not in self.kit.catalogs:
+            plan.problems.append(plan.problem("/@catalogId", self._unknown_catalog(component.catalog)))
+        return make_plan(plan, self.catalog(component.catalog).components, self.compiler())
+
+    def _plan_frame(self) -> Plan:
+        surface = self.surface
+        theme = surface.theme if self.kit.agent_themes else {}
+        props = {"id": surface.id, "root": surface.root, "agentDisplayName": surface.author, **theme}
+        plan = make_plan(
+            Plan(surface.id, Component("", FRAME.name, props), 0), {FRAME.name: FRAME}, self.compiler()
+        )
+        plan.problems.clear()
+        if surface.catalog and surface.catalog not in self.kit.catalogs:
+            plan.problems.append(Problem(surface.id, "/catalogId", self._unknown_catalog(surface.catalog)))
+        return plan
+
+    def _unknown_catalog(self, name: str) -> str:
+        return f"{unknown('catalog', name, [])}; this renderer has {', '.join(self.kit.catalogs)}"
+
+    def count(self, children: Iterable[tuple[str, Scope]], room: int) -> int:
+        """How many instances these children make, without rendering any. Stops once past `room`."""
+        flat: dict[str, int] = {}
+        trail: set[tuple[str, Path]] = set()
+        varied = 0
+
+        def under(children: Iterable[tuple[str, Scope]], room: int) -> int:
+            nonlocal varied
+            total = 0
+            for name, scope in children:
+                if name in flat:
+                    total += flat[name]
+                elif (name, scope.base) in trail or len(trail) >= self.kit.limits.depth:
+                    total, varied = total + 1, varied + 1
+                elif plan := self.plans.get(name):
+                    before, size = varied, 1
+                    trail.add((name, scope.base))
+                    for slot in plan.slots:
+                        varied += slot.items is not None
+                        if slot.items and slot.ids[0] in flat:
+                            size += flat[slot.ids[0]] * len(slot.keys(scope))
+                        else:
+                            size += under(slot.children(scope), room - total - size)
+                    trail.remove((name, scope.base))
+                    total += size
+                    if varied == before:
+                        flat[name] = size
+                if total > room:
+                    break
+            return total
+
+        return under(children, room)

@@ -1,0 +1,63 @@
+"""The fewest htmx swaps that bring a page up to date."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from a2ui_gateway.rendering.nodes import Node
+from a2ui_gateway.rendering.plans import Shell
+
+
+class Patch:
+    """htmx finds every target before it swaps any, so deletes go first: an id may come back elsewhere."""
+
+    def __init__(self) -> None:
+        self._deletes: list[str] = []
+        self._swaps: list[str] = []
+
+    def delete(self, target: str) -> None:
+        self._deletes.append(
+            f'<template hx type="partial" hx-target="#{target}" hx-swap="delete"></template>'
+        )
+
+    def swap(self, target: str, style: str, html: str) -> None:
+        self._swaps.append(
+            f'<template hx type="partial" hx-target="#{target}" hx-swap="{style}">{html}</template>'
+        )
+
+    def redrawn(self, node: Node, shell: Shell, groups: Sequence[list[Node]]) -> None:
+        """`node` had that shell and those children before."""
+        if node.shell == shell and node.groups == groups:
+            return
+        kept = {child for group in groups for child in group if child.shell}
+        pairs = list(zip(groups, node.groups, strict=True)) if node.shell == shell else []
+        if pairs and all(_can_splice(old, new, kept) for old, new in pairs):
+            for old, new in pairs:
+                self._splice(old, new, kept)
+        else:
+            out: list[str] = []
+            node.write(out, kept)
+            self.swap(node.id, "outerMorph", "".join(out))
+
+    def _splice(self, old: list[Node], new: list[Node], kept: set[Node]) -> None:
+        for child in old:
+            if child not in kept:
+                self.delete(child.outer_id)
+        anchor, side = next((child for child in new if child in kept), None), "beforebegin"
+        for stays, run in groupby(new, kept.__contains__):
+            if stays:
+                *_, anchor = run
+                side = "afterend"
+            elif anchor:
+                out: list[str] = []
+                for child in run:
+                    child.write_wrapped(out)
+                self.swap(anchor.outer_id, side, "".join(out))
+
+    def __str__(self) -> str:
+        return "".join([*self._deletes, *self._swaps])
+
+
+def _can_splice(old: list[Node], new: list[Node], kept: set[Node]) -> bool:
+    """New children need a sibling to be placed by, and the others must keep their order."""
+    staying = [child for child in new if child in kept]
+    return staying == [child for child in old if child in kept] and (bool(staying) or (not old and not new))

@@ -1,0 +1,55 @@
+"""An agent's theme, validated, as CSS for its own surface."""
+
+import re
+from urllib.parse import urlencode
+from zlib import crc32
+
+from markupsafe import Markup
+from msgspec import Struct
+
+COLOUR = re.compile("#[0-9a-fA-F]{6}")
+FONT = re.compile(r"\w[\w -]{0,59}")
+Rgb = tuple[float, ...]
+BLACK, WHITE = (0.0,) * 3, (255.0,) * 3
+# The least favourable backgrounds that an accent is drawn on, and a little more than WCAG's 4.5.
+LIGHT, DARK, CONTRAST = (232.0,) * 3, (56.0,) * 3, 4.6
+
+
+class Theme(Struct, frozen=True):
+    name: str
+    """The value of the surface's data-theme attribute."""
+    query: str
+    css: Markup
+
+
+def surface_theme(colour: str, font: str) -> Theme | None:
+    colour = colour.lower() if COLOUR.fullmatch(colour) else ""
+    font = font.partition(",")[0].strip(" '\"")
+    font = font if FONT.fullmatch(font) else ""
+    if not colour and not font:
+        return None
+    query = urlencode({"colour": colour, "font": font})
+    name, rules = f"{crc32(query.encode()):x}", []
+    if colour:
+        rgb = tuple(map(float, bytes.fromhex(colour[1:])))
+        light, dark = _readable(rgb, LIGHT, BLACK), _readable(rgb, DARK, WHITE)
+        rules += [f"--a2ui-accent:light-dark({light},{dark})", "--a2ui-on-accent:light-dark(#fff,#000)"]
+    if font:
+        rules.append(f'font-family:"{font}",var(--a2ui-font)')
+    return Theme(name, query, Markup(f'.a2ui-surface[data-theme="{name}"]{{{";".join(rules)}}}'))
+
+
+def contrast(one: Rgb, other: Rgb) -> float:
+    darker, lighter = sorted(map(_luminance, (one, other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _luminance(rgb: Rgb) -> float:
+    linear = [c / 3294.6 if c <= 10.3 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in rgb]
+    return float(0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])
+
+
+def _readable(rgb: Rgb, background: Rgb, towards: Rgb) -> str:
+    while contrast(rgb, background) < CONTRAST:
+        rgb = tuple(c + (end - c) * 0.04 for c, end in zip(rgb, towards, strict=True))
+    return "#" + bytes(map(round, rgb)).hex()

@@ -1,0 +1,51 @@
+"""Every setting, once: an argument of create_app, an option of `serve` and an environment variable."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from a2ui_gateway.protocol.limits import Limits
+
+
+def _about(description: str, option: str = "", **bounds: Any) -> Meta:
+    """`option` is needed only where it differs from the field's name."""
+    return Meta(description=description, extra={"option": option}, **bounds)
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    agent_url: Annotated[
+        tuple[str, ...], _about("The agent's URL, or NAME=URL for each of several.", "agent")
+    ]
+    agent_credentials: Annotated[Path | None, _about("A TOML file with the agents' credentials.")] = None
+    agent_timeout: Annotated[float, _about("Seconds that an agent may stay silent in a turn.", gt=0)] = 600
+    report_errors: Annotated[bool, _about("Tell the agent what was wrong with its A2UI.")] = True
+
+    store: Annotated[str | None, _about("sqlite:///PATH or redis://HOST. By default, the state folder.")] = (
+        None
+    )
+    secret: Annotated[str | None, _about("The key that replicas share. With SQLite, one is made.")] = None
+    keep_days: Annotated[float, _about("Days that a conversation is kept after its last change.", gt=0)] = 30
+    idle_seconds: Annotated[float, _about("Seconds until an unwatched conversation leaves memory.", gt=0)] = (
+        60
+    )
+
+    catalog_dirs: Annotated[tuple[Path, ...], _about("A folder with a custom catalog.", "catalog")] = ()
+    template_dirs: Annotated[tuple[Path, ...], _about("A folder of template overrides.", "templates")] = ()
+    stylesheets: Annotated[tuple[Path, ...], _about("A CSS file to load after ours.", "stylesheet")] = ()
+    agent_themes: Annotated[bool, _about("Let an agent set its surface's colour, font, icon and name.")] = (
+        True
+    )
+    locale: Annotated[str | None, _about("A locale such as ja-JP, in place of the browser's.")] = None
+
+    max_media_size: Annotated[int, _about("Bytes in one relayed image, sound or video.", gt=0)] = 25_000_000
+    limits: Limits = Limits()
+
+
+class Serving(Struct, frozen=True, kw_only=True):
+    """What only the command has; a mounted app leaves these to its host."""
+
+    host: Annotated[str, _about("The address to listen on.")] = "127.0.0.1"
+    port: Annotated[int, _about("The port to listen on.", ge=0, le=65535)] = 8000
+    workers: Annotated[int, _about("Processes to serve with.", gt=0)] = 1
+    log_format: Annotated[Literal["auto", "text", "json"], _about("auto is text on a terminal.")] = "auto"

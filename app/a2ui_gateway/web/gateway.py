@@ -1,0 +1,90 @@
+"""The parts of one gateway, put together from its settings."""
+
+import hmac
+import os
+import re
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from a2ui_gateway.agents.connect import connect
+from a2ui_gateway.agents.credentials import load_credentials
+from a2ui_gateway.agents.interface import Agent
+from a2ui_gateway.agents.options import AgentOptions
+from a2ui_gateway.conversation.context import Context, Process
+from a2ui_gateway.conversation.hub import Hub
+from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
+from a2ui_gateway.settings import Settings
+from a2ui_gateway.store.opening import open_store
+from a2ui_gateway.surface.functions import Function
+from a2ui_gateway.web.assets import Assets
+
+NAMED = re.compile(r"([\w][\w .-]*)=(.+)")
+
+
+class Gateway:
+    def __init__(self, settings: Settings, functions: Mapping[str, Function] | None = None) -> None:
+        self.settings = settings
+        self.kit = Kit(
+            limits=settings.limits,
+            catalog_dirs=settings.catalog_dirs,
+            template_dirs=settings.template_dirs,
+            functions=functions,
+            agent_themes=settings.agent_themes,
+        )
+        self.assets = Assets(self.kit, settings.stylesheets)
+        urls = agent_urls(settings.agent_url)
+        agents = {name: self._connect(name, url) for name, url in urls.items()}
+        name, keep = " ".join(sorted(urls.values())), settings.keep_days * 86_400
+        store, self._key = open_store(settings.store, settings.secret, name=name, keep_seconds=keep)
+        process = Process()
+        self.hub = Hub(process, store, list(agents.values()), settings.idle_seconds)
+        self.contexts = {
+            name: Context(
+                process,
+                store,
+                self.kit,
+                agent,
+                name or urls[name],
+                self._media(name, agent),
+                settings.report_errors,
+            )
+            for name, agent in agents.items()
+        }
+
+    def sign(self, *parts: str) -> str:
+        return hmac.new(self._key, repr(parts).encode(), "sha256").hexdigest()[:32]
+
+    def _connect(self, name: str, url: str) -> Agent:
+        settings = self.settings
+        custom = [catalog for catalog in self.kit.catalogs.values() if catalog.id != self.kit.basic.id]
+        options = AgentOptions(
+            limits=settings.limits,
+            catalog_ids=[catalog.id for catalog in custom],
+            inline_catalogs=[catalog.schema for catalog in custom],
+            timeout=settings.agent_timeout,
+            media_size=settings.max_media_size,
+            credentials=load_credentials(name, settings.agent_credentials, os.environ),
+        )
+        return connect(url, options)
+
+    def _media(self, name: str, agent: Agent) -> MediaPolicy:
+        def address(url: str, audience: Audience) -> str:
+            if not agent.relays(url):
+                return url
+            # Signed, so that the relay fetches only what the agent itself named.
+            return (
+                f"{audience.base}media?{urlencode({'a': name, 'u': url, 's': self.sign('media', name, url)})}"
+            )
+
+        return address
+
+
+def agent_urls(given: tuple[str, ...]) -> dict[str, str]:
+    """By name. A lone agent needs none."""
+    pairs = [named.groups() if (named := NAMED.fullmatch(each)) else ("", each) for each in given]
+    urls = {name: url for name, url in pairs}  # noqa: C416
+    if not urls:
+        raise ValueError("an agent is needed: --agent URL")
+    if len(urls) < len(given) or (len(urls) > 1 and "" in urls):
+        raise ValueError("give each of several agents a name of its own: --agent NAME=URL")
+    return urls

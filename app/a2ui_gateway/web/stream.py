@@ -1,0 +1,89 @@
+"""The event stream: each event is a patch, and its id the log entry that the page then shows."""
+
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
+
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from sse_starlette.sse import SendTimeoutError
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import Message, Receive, Scope, Send
+
+from a2ui_gateway.conversation.context import Process
+from a2ui_gateway.conversation.view import Update
+from a2ui_gateway.web.assets import accepts_gzip
+from a2ui_gateway.web.visit import visit_of, whole_number
+
+STALLED_SECONDS = 30
+PING_SECONDS = 15
+LARGE = 500_000
+"""Work on more characters than this is done off the event loop."""
+
+
+async def events(request: Request) -> Response:
+    visit = await visit_of(request)
+    journal, process = visit.conversation().journal, visit.context.process
+    seen = whole_number(request.query_params.get("seen"))
+    await journal.exclusive(journal.sync)
+    number = journal.number
+
+    async def patches() -> AsyncIterator[bytes]:
+        """With `once`, the stream ends when the page is up to date: that is how a page polls."""
+        yield _ping().encode()
+        once = "once" in request.query_params
+        if once and seen == number:
+            return
+        async with aclosing(journal.watch(visit.viewpoint, -1 if seen is None else seen)) as updates:
+            async for update in updates:
+                yield await process.compute(_event, update) if len(update.html) > LARGE else _event(update)
+                if once and update.number >= min(number, journal.number):
+                    return
+
+    return _Stream(patches(), process, accepts_gzip(request))
+
+
+def _event(update: Update) -> bytes:
+    lines = update.html.replace("\r\n", "\n").replace("\r", "\n").replace("\n", "\ndata: ")
+    return f"id: {update.number}\ndata: {lines}\n\n".encode()
+
+
+def _ping() -> ServerSentEvent:
+    """An event and not a comment, so that the script can tell a quiet stream from a dead one."""
+    return ServerSentEvent("", event="ping", sep="\n")
+
+
+class _Stream(EventSourceResponse):
+    def __init__(self, content: AsyncIterator[bytes], process: Process, compress: bool) -> None:
+        headers = {"content-encoding": "gzip"} if compress else {}
+        super().__init__(
+            content,
+            headers=headers,
+            ping=PING_SECONDS,
+            ping_message_factory=_ping,
+            send_timeout=STALLED_SECONDS,
+        )
+        self._process = process
+        # A 4 KB window spans a few rows of a list, and keeps an idle stream small.
+        self._gzip = zlib.compressobj(2, wbits=16 + 12, memLevel=4) if compress else None
+
+    def _compress(self, message: Message) -> Message:
+        assert self._gzip
+        flush = zlib.Z_SYNC_FLUSH if message.get("more_body") else zlib.Z_FINISH
+        return {**message, "body": self._gzip.compress(message["body"]) + self._gzip.flush(flush)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def compressing(message: Message) -> None:
+            if self._gzip and "body" in message:
+                large = len(message["body"]) > LARGE
+                message = (
+                    await self._process.compute(self._compress, message) if large else self._compress(message)
+                )
+            await send(message)
+
+        self._process.counts["streams", "opened"] += 1
+        try:
+            with suppress(SendTimeoutError):
+                await super().__call__(scope, receive, compressing)
+        finally:
+            self._process.counts["streams", "closed"] += 1

@@ -1,0 +1,118 @@
+"""What one request is about: the visitor, the agent, the conversation and the part of it on the page."""
+
+import re
+from dataclasses import dataclass
+from secrets import token_urlsafe
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from a2ui_gateway.conversation.context import Context
+from a2ui_gateway.conversation.conversation import Conversation
+from a2ui_gateway.conversation.view import Viewpoint
+from a2ui_gateway.rendering.kit import Audience
+from a2ui_gateway.rendering.language import choose_locale, direction
+from a2ui_gateway.web.gateway import Gateway
+from a2ui_gateway.web.identity import Visitor, cookie, identify, set_cookie
+
+CONVERSATION_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+
+
+@dataclass
+class Visit:
+    gateway: Gateway
+    request: Request
+    visitor: Visitor
+    agent: str
+    conversation_id: str
+    audience: Audience
+    start: int | None
+
+    @property
+    def context(self) -> Context:
+        return self.gateway.contexts[self.agent]
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(self.audience, self.start or 0)
+
+    def conversation(self) -> Conversation:
+        if not CONVERSATION_ID.fullmatch(self.conversation_id):
+            raise HTTPException(400, "The parameter c must name a conversation.")
+        return self.gateway.hub.open(self.context, self.visitor.id, self.conversation_id)
+
+    async def choose_conversation(self) -> None:
+        """The one in the URL, the one last shown in this browser, the visitor's latest, or a new one."""
+        chosen = self.conversation_id or cookie(self.gateway, self.request, f"current {self.agent}")
+        if not chosen:
+            owned = await self.gateway.hub.owned(self.context, self.visitor.id)
+            chosen = owned[0][0].id if owned else new_id()
+        self.conversation_id = chosen
+
+    def remember(self, response: Response) -> None:
+        current = {f"current {self.agent}": self.conversation_id, "agent": self.agent.encode().hex()}
+        for name, value in (self.visitor.cookies | current).items():
+            if value:
+                set_cookie(self.gateway, self.request, response, name, value)
+
+    def url(self, path: str, **changes: object) -> str:
+        """Relative, so that it holds under any prefix. A parameter that is None or empty is left out."""
+        query = {"a": self.agent, "c": self.conversation_id, **self.visitor.query, **changes}
+        kept = {name: value for name, value in query.items() if value not in (None, "")}
+        return f"{self.audience.base or './'}{path}{'?' * bool(kept)}{urlencode(kept)}"
+
+    def render(self, template: str, **values: Any) -> str:
+        return render_page(self.gateway, self.audience, template, visit=self, url=self.url, **values)
+
+
+def render_page(gateway: Gateway, audience: Audience, template: str, **values: Any) -> str:
+    return (
+        gateway.kit.environment(audience.locale)
+        .get_template(template)
+        .render(
+            language=audience.locale.replace("_", "-"),
+            direction=direction(audience.locale),
+            locale=audience.locale,
+            static=f"{audience.base}static/{gateway.assets.version}",
+            **values,
+        )
+    )
+
+
+def audience_of(gateway: Gateway, request: Request) -> Audience:
+    return Audience(
+        choose_locale(gateway.settings.locale or request.headers.get("accept-language", "")[:200])
+    )
+
+
+def new_id() -> str:
+    return token_urlsafe(9)
+
+
+def whole_number(text: object) -> int | None:
+    return int(text) if isinstance(text, str) and text.isdecimal() and len(text) < 16 else None
+
+
+async def visit_of(request: Request) -> Visit:
+    gateway: Gateway = request.app.state.gateway
+    query = request.query_params
+    last = cookie(gateway, request, "agent")
+    usual = next(
+        (name for name in gateway.contexts if name.encode().hex() == last), next(iter(gateway.contexts))
+    )
+    if (agent := query.get("a", usual)) not in gateway.contexts:
+        raise HTTPException(404, "There is no agent of that name.")
+    visitor = await identify(gateway, request)
+    await gateway.hub.start()
+    return Visit(
+        gateway,
+        request,
+        visitor,
+        agent,
+        query.get("c", ""),
+        audience_of(gateway, request),
+        whole_number(query.get("from")),
+    )

@@ -1,0 +1,107 @@
+// Makes a conversation's plain forms live.
+import htmx from '../vendor/htmx/htmx.esm.min.js';
+import {composer} from './composer.js';
+import {Fields, morphed} from './fields.js';
+import {follow} from './follow.js';
+import {Outbox} from './outbox.js';
+import {listen} from './stream.js';
+import {widgets} from './widgets.js';
+
+htmx.config.history = false;
+htmx.registerExtension('a2ui', {
+  htmx_before_request(_, {ctx}) {
+    ctx.request.body = ctx.body;
+  },
+  htmx_finally_request: (_, {ctx}) => ctx.done?.(ctx),
+  htmx_before_morph_node(node, {newNode}) {
+    if (node.name) morphed.add(node);
+    return !newNode.hasAttribute('data-keep');
+  },
+  // The script opens and closes a dialog, so that it is modal.
+  htmx_before_morph_attr: (node, {attrName}) => attrName != 'open' || node.localName != 'dialog',
+});
+
+export function start(root) {
+  const notes = root.querySelector('.a2ui-notes');
+  const transcript = root.querySelector('.a2ui-transcript');
+  const fields = new Fields(root);
+  const scroll = follow(root);
+  const trouble = {};
+  let seen = +root.dataset.seen;
+  let waiting = [];
+  let fading, pressed;
+
+  // Each of the stream, the outbox and the last verdict may have something to say.
+  function note(source, name) {
+    trouble[source] = name;
+    const shown = trouble.outbox || trouble.stream || trouble.verdict;
+    for (const line of notes.children) line.hidden = line.dataset.note != shown;
+  }
+
+  // A post is settled once the page shows the log entry that holds it.
+  function settle() {
+    const settled = waiting.filter(post => post.number <= seen);
+    waiting = waiting.filter(post => post.number > seen);
+    fields.reconcile(settled);
+    refresh();
+    for (const post of settled) {
+      post.button?.removeAttribute('aria-busy');
+      if (post.verdict == 'refused') document.getElementById(post.anchor)?.focus();
+    }
+  }
+
+  const outbox = new Outbox(root.dataset.send, notes, note, post => {
+    if (!['done', 'refused'].includes(post.verdict)) {
+      note('verdict', post.verdict);
+      clearTimeout(fading);
+      fading = setTimeout(note, 8000, 'verdict');
+    }
+    box.answered(post);
+    waiting.push(post);
+    settle();
+  });
+
+  function edit(name, values) {
+    fields.hold(name, values, outbox.edit(name, values));
+    refresh();
+  }
+
+  function send(name, value) {
+    if (name == 'say') scroll.toEnd();
+    return outbox.send(name, value);
+  }
+
+  const refresh = widgets(root, fields, edit);
+  const box = composer(root, text => send('say', text));
+
+  transcript.addEventListener('input', ({target}) => target.name && edit(target.name, fields.read(target)));
+  // A patch may change the row between the press and the release.
+  transcript.addEventListener('pointerdown', ({target}) => {
+    const button = target.closest('button');
+    pressed = {button, value: button?.value};
+  });
+  transcript.addEventListener('click', event => {
+    const button = event.target.closest('button');
+    if (!button) return;
+    event.preventDefault();
+    const {name} = button;
+    const value = event.detail && pressed?.button == button ? pressed.value : button.value;
+    if (name.includes('.')) {
+      edit(name, [value]);
+    } else if (name && event.detail < 2 && !button.post?.open) {
+      button.setAttribute('aria-busy', true);
+      button.post = Object.assign(send(name, value), {button});
+    }
+  });
+
+  listen(root, () => seen, note, async (html, number) => {
+    const focus = fields.focus();
+    if (html) await htmx.swap({text: html, target: notes, swap: 'none', sourceElement: notes});
+    seen = number;
+    settle();
+    focus();
+  });
+  root.dataset.live = '';
+  refresh();
+  return {say: text => send('say', text)};
+}

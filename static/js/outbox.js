@@ -1,0 +1,86 @@
+// Posts go one at a time and in order, and each is repeated until the server answers.
+// The server knows a repeat by its page and count, so nothing happens twice.
+import htmx from '../vendor/htmx/htmx.esm.min.js';
+
+const TYPING_MS = 60;
+const LATER = {0: 'offline', 401: 'signed-out', 429: 'slow-down'};
+const sleep = ms => new Promise(wake => setTimeout(wake, ms));
+
+export class Outbox {
+  #page = crypto.getRandomValues(new Uint32Array(3)).join('-');
+  #count = 0;
+  #queue = [];
+  #sending = false;
+
+  constructor(url, source, note, answered) {
+    Object.assign(this, {url, source, note, answered});
+    addEventListener('pagehide', () => {
+      if (this.#queue.length) navigator.sendBeacon(url, this.#body(this.#last()));
+    });
+    addEventListener('beforeunload', event => this.#queue[0]?.tries && event.preventDefault());
+  }
+
+  edit(name, values) {
+    const post = this.#draft();
+    post.fields.set(name, values);
+    setTimeout(() => this.#flush(), TYPING_MS);
+    return post;
+  }
+
+  // The edits so far travel with it.
+  send(name, value) {
+    const post = Object.assign(this.#draft(), {sealed: true, name, value});
+    this.#flush();
+    return post;
+  }
+
+  #draft() {
+    const last = this.#queue.at(-1);
+    if (!last || last.sealed) this.#queue.push({count: ++this.#count, fields: new Map(), open: true});
+    return this.#queue.at(-1);
+  }
+
+  // One post for a page that is closing: everything up to the first click or message.
+  #last() {
+    const merged = {fields: new Map()};
+    for (const post of this.#queue) {
+      Object.assign(merged, post, {fields: new Map([...merged.fields, ...post.fields])});
+      if (post.name) break;
+    }
+    return merged;
+  }
+
+  #body({count, fields, name, value}) {
+    const pairs = [['page', this.#page], ['count', count]];
+    for (const [field, values] of fields) pairs.push(['field', field], ...values.map(each => [field, each]));
+    if (name) pairs.push([name, value]);
+    const body = pairs.some(([, each]) => each instanceof File) ? new FormData() : new URLSearchParams();
+    for (const pair of pairs) body.append(...pair);
+    return body;
+  }
+
+  async #flush() {
+    if (this.#sending) return;
+    this.#sending = true;
+    for (let post; (post = this.#queue[0]); ) {
+      post.sealed = true;
+      const {response, text} = await new Promise(done =>
+        htmx.ajax('POST', this.url, {source: this.source, swap: 'none', body: this.#body(post), done}),
+      );
+      const answer = response?.status == 200 && text?.[0] == '{' && JSON.parse(text);
+      // A sign-in proxy answers with a redirect to its own page.
+      const status = response?.raw.redirected ? 401 : (response?.status ?? 0);
+      if (!answer && (status in LATER || status >= 500 || status == 200)) {
+        post.tries = (post.tries ?? 0) + 1;
+        this.note('outbox', LATER[status] ?? 'offline');
+        await sleep(Math.min(post.tries * 250, 2000));
+        continue;
+      }
+      this.note('outbox');
+      this.#queue.shift();
+      const failure = {number: 0, verdict: status == 413 ? 'too-large' : 'failed'};
+      this.answered(Object.assign(post, {open: false}, answer || failure));
+    }
+    this.#sending = false;
+  }
+}

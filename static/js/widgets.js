@@ -1,0 +1,48 @@
+// What native elements cannot do alone: tabs that switch at once, modal dialogs, a limit on choices.
+export function widgets(root, fields, edit) {
+  const dialogs = root.getElementsByTagName('dialog');
+
+  root.addEventListener('keydown', event => {
+    const {target, key} = event;
+    if (target.getAttribute('role') != 'tab') return;
+    const tabs = fields.named(target.name);
+    const forward = target.matches(':dir(rtl)') ? -1 : 1;
+    const at = tabs.indexOf(target);
+    const next = {ArrowRight: at + forward, ArrowLeft: at - forward, Home: 0, End: -1}[key];
+    if (next == null) return;
+    event.preventDefault();
+    tabs.at(next % tabs.length).focus();
+    tabs.at(next % tabs.length).click();
+  });
+
+  root.addEventListener('cancel', ({target}) => target.dataset.view && edit(target.dataset.view, ['']), true);
+
+  root.addEventListener('click', event => {
+    const {target, clientX: x, clientY: y} = event;
+    if (target.localName == 'dialog') {
+      const box = target.getBoundingClientRect();
+      if (x < box.left || x > box.right || y < box.top || y > box.bottom) edit(target.dataset.view, ['']);
+    }
+    const most = target.checked && target.closest('[data-most]')?.dataset.most;
+    if (most && fields.read(target).length > most) event.preventDefault();
+  });
+
+  root.addEventListener('input', ({target}) => {
+    const shown = target.type == 'range' && target.parentNode.querySelector('.a2ui-slider__value');
+    if (shown) shown.textContent = target.value;
+  });
+
+  return function refresh() {
+    for (const [name, {values}] of fields.held) {
+      for (const tab of fields.named(name).filter(each => each.getAttribute('role') == 'tab')) {
+        tab.setAttribute('aria-selected', tab.value == values[0]);
+        document.getElementById(tab.getAttribute('aria-controls')).hidden = tab.value != values[0];
+      }
+    }
+    for (const dialog of dialogs) {
+      const wanted = !!(fields.held.get(dialog.dataset.view)?.values[0] ?? 'open' in dialog.dataset);
+      if (dialog.open && !(wanted && dialog.matches(':modal'))) dialog.close();
+      if (wanted && !dialog.open && dialog.parentNode.getClientRects().length) dialog.showModal();
+    }
+  };
+}

@@ -1,0 +1,113 @@
+"""An A2A 0.3 agent that says what a test tells it to, over real HTTP."""
+
+import asyncio
+import json
+import queue
+import uuid
+from contextlib import contextmanager
+
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse, StreamingResponse
+from starlette.routing import Route
+
+from servers import eventually, serving
+
+
+class Reply:
+    """One turn's answer. A string is prose, and a dict is an A2UI message."""
+
+    def __init__(self):
+        self.outbox = queue.SimpleQueue()
+
+    def send(self, *parts):
+        for part in parts:
+            self.outbox.put(part)
+
+    def finish(self, state="completed"):
+        self.outbox.put((state,))
+
+
+class Puppet:
+    """Answers each message with the next prepared reply, or with nothing."""
+
+    def __init__(self):
+        self.url = ""
+        self.heard = []
+        self.cancelled = []
+        self._replies = queue.SimpleQueue()
+        self.app = Starlette(
+            routes=[
+                Route("/.well-known/agent-card.json", self._card),
+                Route("/", self._rpc, methods=["POST"]),
+            ]
+        )
+
+    def reply(self, *parts, keep_open=False):
+        reply = Reply()
+        reply.send(*parts)
+        if not keep_open:
+            reply.finish()
+        self._replies.put(reply)
+        return reply
+
+    def received(self, kind):
+        """The bodies of the A2UI messages of one kind, such as "action" or "error"."""
+        found = [part.get("data", {}) for message in self.heard for part in message["parts"]]
+        return [message[kind] for message in found if kind in message]
+
+    def wait_for(self, kind, count=1):
+        eventually(lambda: len(self.received(kind)) >= count)
+        return self.received(kind)
+
+    async def _card(self, request):
+        skill = {
+            "id": "s",
+            "name": "Talk",
+            "description": "Talks.",
+            "tags": [],
+            "examples": ["Show me a form"],
+        }
+        about = {"name": "Puppet", "description": "Says what it is told.", "skills": [skill]}
+        return JSONResponse(
+            {**about, "protocolVersion": "0.3.0", "url": self.url, "capabilities": {"streaming": True}}
+        )
+
+    async def _rpc(self, request):
+        call = await request.json()
+        envelope = {"jsonrpc": "2.0", "id": call["id"]}
+        if call["method"] == "tasks/cancel":
+            self.cancelled.append(call["params"]["id"])
+            task = {"kind": "task", "id": call["params"]["id"], "status": {"state": "canceled"}}
+            return JSONResponse({**envelope, "result": task})
+        if call["method"] != "message/stream":
+            return JSONResponse({**envelope, "error": {"code": -32601, "message": "Method not found"}})
+        message = call["params"]["message"]
+        reply = None if self._replies.empty() else self._replies.get()
+        self.heard.append(message)
+        ids = {"taskId": uuid.uuid4().hex, "contextId": message.get("contextId") or uuid.uuid4().hex}
+
+        def event(state, *parts):
+            said = {"kind": "message", "role": "agent", "messageId": uuid.uuid4().hex, "parts": parts}
+            status = {"state": state, **({"message": said} if parts else {})}
+            return f"data: {json.dumps({**envelope, 'result': {'kind': 'status-update', **ids, 'status': status}})}\n\n"
+
+        async def events():
+            yield event("submitted")
+            while True:
+                while reply and reply.outbox.empty():
+                    await asyncio.sleep(0.005)
+                part = reply.outbox.get() if reply else ("completed",)
+                if isinstance(part, tuple):
+                    yield event(*part)
+                    return
+                ui = {"kind": "data", "data": part, "metadata": {"mimeType": "application/json+a2ui"}}
+                yield event("working", {"kind": "text", "text": part} if isinstance(part, str) else ui)
+
+        return StreamingResponse(events(), media_type="text/event-stream")
+
+
+@contextmanager
+def puppet():
+    agent = Puppet()
+    with serving(agent.app) as agent.url:
+        yield agent
