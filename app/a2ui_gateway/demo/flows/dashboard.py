@@ -64,7 +64,7 @@ async def start(turn: Turn) -> Reply:
 
 
 def _live(seconds: int) -> str:
-    return f"Live for {seconds} s more"
+    return f"Live · {seconds} s left"
 
 
 def _order(chance: random.Random, number: int, stage: int) -> Json:
