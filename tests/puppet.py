@@ -89,7 +89,8 @@ class Puppet:
         def event(state, *parts):
             said = {"kind": "message", "role": "agent", "messageId": uuid.uuid4().hex, "parts": parts}
             status = {"state": state, **({"message": said} if parts else {})}
-            return f"data: {json.dumps({**envelope, 'result': {'kind': 'status-update', **ids, 'status': status}})}\n\n"
+            update = {"kind": "status-update", **ids, "status": status}
+            return f"data: {json.dumps({**envelope, 'result': update})}\n\n"
 
         async def events():
             yield event("submitted")

@@ -38,6 +38,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     )
     locale: Annotated[str | None, _about("A locale such as ja-JP, in place of the browser's.")] = None
 
+    inspect: Annotated[bool, _about("Add the developer's panel, and keep each conversation's whole log.")] = (
+        False
+    )
+    metrics_token: Annotated[str | None, _about("Serve /metrics to those who send this bearer token.")] = None
+
     max_media_size: Annotated[int, _about("Bytes in one relayed image, sound or video.", gt=0)] = 25_000_000
     limits: Limits = Limits()
 

@@ -26,7 +26,7 @@ def demo(**values: Any) -> None:
 
     with background_agent(create_agent()) as url:
         # The agent's port changes with each run, so its conversations are not kept unless asked for.
-        values |= {"agent_url": [url], "store": values["store"] or "sqlite:///:memory:"}
+        values |= {"agent_url": [f"Demo={url}"], "store": values["store"] or "sqlite:///:memory:"}
         run_gateway(gather(Settings, values), gather(Serving, values))
 
 

@@ -55,3 +55,4 @@ class Context:
     """Tells this agent's conversations from another's in the store."""
     media: MediaPolicy
     report_errors: bool = True
+    compacts: bool = True

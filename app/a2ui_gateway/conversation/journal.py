@@ -137,7 +137,8 @@ class Journal:
         return [view.advance(rules.dirt) for view in self.views.values()]
 
     def _consider_compacting(self) -> None:
-        if not self._compacting and self._log_size > max(SHORTEST_LOG, self._snapshot_size):
+        long = self._log_size > max(SHORTEST_LOG, self._snapshot_size)
+        if long and self.context.compacts and not self._compacting:
             self._compacting = True
             self.context.process.spawn(self._compact())
 

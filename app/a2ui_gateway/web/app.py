@@ -16,7 +16,7 @@ from starlette.routing import Route
 from a2ui_gateway.settings import Settings
 from a2ui_gateway.store.interface import StoreError
 from a2ui_gateway.surface.functions import Function
-from a2ui_gateway.web import files, operations, pages, sending, stream
+from a2ui_gateway.web import appearance, files, inspector, operations, pages, sending, stream
 from a2ui_gateway.web.gateway import Gateway
 from a2ui_gateway.web.visit import audience_of, render_page
 
@@ -31,8 +31,8 @@ ROUTES = [
     Route("/static/{version}/{name:path}", files.static),
     Route("/theme.css", files.theme),
     Route("/media", files.media),
-    Route("/healthz", operations.healthz),
-    Route("/readyz", operations.readyz),
+    Route("/scheme", appearance.choose_scheme, methods=["POST"]),
+    *operations.ROUTES,
 ]
 
 
@@ -57,7 +57,9 @@ def build_app(gateway: Gateway) -> Starlette:
         await gateway.hub.stop()
 
     app = Starlette(
-        routes=ROUTES, lifespan=lifespan, exception_handlers={HTTPException: _error, StoreError: _error}
+        routes=ROUTES + inspector.ROUTES * gateway.settings.inspect,
+        lifespan=lifespan,
+        exception_handlers={HTTPException: _error, StoreError: _error},
     )
     app.state.gateway = gateway
     return app

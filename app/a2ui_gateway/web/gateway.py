@@ -22,7 +22,10 @@ NAMED = re.compile(r"([\w][\w .-]*)=(.+)")
 
 
 class Gateway:
-    def __init__(self, settings: Settings, functions: Mapping[str, Function] | None = None) -> None:
+    def __init__(
+        self, settings: Settings, functions: Mapping[str, Function] | None = None, agent: Agent | None = None
+    ) -> None:
+        """`agent` takes the place of whatever the URL names."""
         self.settings = settings
         self.kit = Kit(
             limits=settings.limits,
@@ -33,7 +36,7 @@ class Gateway:
         )
         self.assets = Assets(self.kit, settings.stylesheets)
         urls = agent_urls(settings.agent_url)
-        agents = {name: self._connect(name, url) for name, url in urls.items()}
+        agents = {name: agent or self._connect(name, url) for name, url in urls.items()}
         name, keep = " ".join(sorted(urls.values())), settings.keep_days * 86_400
         store, self._key = open_store(settings.store, settings.secret, name=name, keep_seconds=keep)
         process = Process()
@@ -43,12 +46,13 @@ class Gateway:
                 process,
                 store,
                 self.kit,
-                agent,
+                each,
                 name or urls[name],
-                self._media(name, agent),
+                self._media(name, each),
                 settings.report_errors,
+                not settings.inspect,
             )
-            for name, agent in agents.items()
+            for name, each in agents.items()
         }
 
     def sign(self, *parts: str) -> str:

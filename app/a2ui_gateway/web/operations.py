@@ -2,6 +2,7 @@
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
 
 from a2ui_gateway.web.gateway import Gateway
 
@@ -15,3 +16,6 @@ async def readyz(request: Request) -> Response:
     await gateway.hub.start()
     await gateway.hub.store.ping()
     return PlainTextResponse("ok")
+
+
+ROUTES = [Route("/healthz", healthz), Route("/readyz", readyz)]

@@ -19,6 +19,7 @@ from a2ui_gateway.web.gateway import Gateway
 from a2ui_gateway.web.identity import Visitor, cookie, identify, set_cookie
 
 CONVERSATION_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+SCHEMES = ("light", "dark")
 
 
 @dataclass
@@ -65,7 +66,9 @@ class Visit:
         return f"{self.audience.base or './'}{path}{'?' * bool(kept)}{urlencode(kept)}"
 
     def render(self, template: str, **values: Any) -> str:
-        return render_page(self.gateway, self.audience, template, visit=self, url=self.url, **values)
+        scheme = cookie(self.gateway, self.request, "scheme")
+        values |= {"visit": self, "url": self.url, "scheme": scheme if scheme in SCHEMES else ""}
+        return render_page(self.gateway, self.audience, template, **values)
 
 
 def render_page(gateway: Gateway, audience: Audience, template: str, **values: Any) -> str:
