@@ -35,6 +35,11 @@ def parse(payload: bytes) -> Any:
     return value if shallow or has_headroom(value) else TOO_DEEP
 
 
+def is_meant(payload: bytes | Unreadable) -> bool:
+    """Whether an event that cannot be read was a message, rather than a word such as "ping" or "[DONE]"."""
+    return isinstance(payload, Unreadable) or payload.lstrip().startswith(b"{")
+
+
 def _parse_loosely(payload: bytes) -> Any:
     """Python agents write NaN, and JavaScript agents cut emoji in half. Neither is worth a whole message."""
     value = json.loads(

@@ -129,8 +129,8 @@ class Http:
             async with response:
                 yield response
 
-    async def socket(self, user: User | None, limit: int) -> aiohttp.ClientWebSocketResponse:
-        url = self.endpoint or self.address
+    async def socket(self, url: URL, user: User | None) -> aiohttp.ClientWebSocketResponse:
+        limit = self.options.limits.message_size + 1
         with self.translating(url):
             async with asyncio.timeout(min(BRIEF, self.options.timeout)):
                 headers = await self._identity(user)

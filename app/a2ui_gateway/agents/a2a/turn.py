@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from a2ui_gateway.agents.a2a.content import Content
-from a2ui_gateway.agents.a2a.wire import Artifact, Event, Id, Message, Status, state_name
+from a2ui_gateway.agents.a2a.wire import Artifact, Event, Id, Message, Status
 from a2ui_gateway.agents.interface import AgentEvent, Checkpoint, Finished, Outcome, Request
 from a2ui_gateway.agents.repeats import REMEMBERED, encode_sorted
 from a2ui_gateway.protocol.changes import Json
@@ -66,14 +66,14 @@ class Turn:
         """The agent is known to have the message."""
         self.tasked = resumed
         """There is a task to wait for, not just a message."""
-        self.attached = False
-        self.subscribed = False
-        """The open subscription began before the task was last read."""
+        self.progress = 0
+        """Grows with every message and chunk."""
         self._name = agent_name
         self._content = Content(limit)
         self._replay = resumed
         self._unmarked = position.artifacts
         self._ids: set[Id] = set()
+        self._tails: dict[str, list[Any]] = {}
         self._overlap: dict[str, list[Any]] | None = None
         self._published: tuple[str, str, bool] | None = None
 
@@ -90,22 +90,21 @@ class Turn:
             position.task, position.marks = task, {}
             position.artifacts = position.inherited = self._unmarked = 0
         position.context = str(event.context_id or position.context)
-        status = Status(event.status) if isinstance(event.status, str) else event.status
-        said = status.message if status else None
+        said = event.status.message if isinstance(event.status, Status) else None
         message = Message(parts=[{"text": said}]) if isinstance(said, str) else said
-        if status and status.state:
-            state = state_name(status.state)
+        if state := event.state:
             self.outcome = state if state in _OUTCOMES else None
             self.tasked, position.waiting = True, state in _WAITING
             self.ended = self.outcome is not None and (bool(event.final) or not position.waiting)
         if is_task:
-            return self._snapshot(event, message)
+            stale = self._overlap is not None and self.outcome is None
+            return [] if stale else self._snapshot(event, message)
         if event.artifact:
             self.tasked = True
             if self._overlaps(event.artifact):
                 return []
             return self._artifact(event.artifact, event, bool(event.append), bool(event.last_chunk))
-        message = message if status else event
+        message = message if event.status else event
         if message is None or (self._overlap is not None and message.message_id in self._ids):
             return []
         self._overlap = None
@@ -129,11 +128,15 @@ class Turn:
         self.position.open, self._published = False, None
         return [*self.batch(self._content.finish()), Finished(self.outcome or "completed")]
 
-    @property
-    def has_spoken(self) -> bool:
-        return bool(self.position.messages or self.position.artifacts > self.position.inherited)
+    def catch_up(self, task: Event) -> list[AgentEvent]:
+        self._overlap = None
+        return self.take(task)
 
-    def has_request(self, task: Event) -> bool:
+    def may_overlap(self) -> None:
+        """What comes next was sent before the task was last read, and may have been in it."""
+        self._overlap = self._tails
+
+    def is_in(self, task: Event) -> bool:
         return any(message.message_id == self.position.request for message in task.history or ())
 
     def _snapshot(self, task: Event, current: Message | None) -> list[AgentEvent]:
@@ -168,7 +171,7 @@ class Turn:
                 )
         if closing:
             events += self._message(closing, task, closing=True)
-        self._overlap = {_key(artifact): (artifact.parts or [])[-_MARKS:] for artifact, _ in artifacts}
+        self._tails = {_key(artifact): (artifact.parts or [])[-_MARKS:] for artifact, _ in artifacts}
         return events
 
     def _given(self, messages: list[Message], current: Message | None) -> int:
@@ -201,7 +204,7 @@ class Turn:
     def _overlaps(self, artifact: Artifact) -> bool:
         """A subscription may begin with chunks that the task, read a moment later, already held."""
         held, parts = (self._overlap or {}).get(_key(artifact), []), artifact.parts or []
-        if self.subscribed and parts and all(part in held for part in parts):
+        if parts and all(part in held for part in parts):
             return True
         self._overlap = None
         return False
@@ -212,6 +215,7 @@ class Turn:
         position = self.position
         key = f"m{position.messages}"
         position.messages += 1
+        self.progress += 1
         position.last = str(message.message_id or "")
         if len(self._ids) > REMEMBERED:
             self._ids.clear()
@@ -223,6 +227,7 @@ class Turn:
         position, parts, key = self.position, artifact.parts or [], _key(artifact)
         before = position.marks.pop(key, None)
         position.artifacts += before is None
+        self.progress += 1
         count, checksum = before if before and append else (0, 0)
         position.marks[key] = (count + len(parts), _checksum(parts, checksum))
         if len(position.marks) > REMEMBERED:

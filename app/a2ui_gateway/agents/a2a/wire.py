@@ -63,6 +63,15 @@ class Event(Message, rename="camel"):
         whole = self.history is not None or self.artifacts is not None
         return whole or (self.status is not None and self.id is not None and self.task_id is None)
 
+    @property
+    def state(self) -> str:
+        state = self.status.state if isinstance(self.status, Status) else self.status
+        return _state_name(state) if state else ""
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("completed", "failed", "rejected", "cancelled")
+
 
 class Refusal(Exception):
     """An error from the agent, under its JSON-RPC code or else its HTTP status."""
@@ -89,7 +98,7 @@ def read_event(value: object) -> Event | None:
     return event if event.status or event.artifact or event.is_task or event.role or event.parts else None
 
 
-def state_name(state: str) -> str:
+def _state_name(state: str) -> str:
     return state.lower().removeprefix("task_state_").replace("_", "-").replace("canceled", "cancelled")
 
 

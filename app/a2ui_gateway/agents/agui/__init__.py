@@ -1,0 +1,1 @@
+"""A2UI over AG-UI, with or without its middleware."""
