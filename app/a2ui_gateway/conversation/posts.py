@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from a2ui_gateway.agents.interface import User
 from a2ui_gateway.conversation.calls import call_message
-from a2ui_gateway.conversation.events import Ask, Edited, Event, Refused, Submitted
+from a2ui_gateway.conversation.events import Ask, Asked, Edited, Event, Refused, Submitted
 from a2ui_gateway.conversation.turns import ask
 from a2ui_gateway.conversation.view import View
 from a2ui_gateway.protocol import replies
-from a2ui_gateway.protocol.changes import Path
+from a2ui_gateway.protocol.changes import Json, Path
 from a2ui_gateway.protocol.problems import ExpressionError
 from a2ui_gateway.rendering.controls import Button, Field
 from a2ui_gateway.surface import actions, data
@@ -44,6 +44,15 @@ class Receipt(Struct, frozen=True):
     verdict: Verdict = "done"
     anchor: str = ""
     """The id of the element that the visitor should see next."""
+    action: Json | None = None
+    """What host pages may know of the event that a click sent."""
+
+
+def action_sent(events: Sequence[Event]) -> Json | None:
+    for message in (message for event in events if isinstance(event, Asked) for message in event.ask.ui):
+        if action := message.get("action") or message.get("userAction"):
+            return {key: action[key] for key in ("name", "surfaceId", "sourceComponentId")}
+    return None
 
 
 def edits(view: View, post: Post) -> list[Edited]:

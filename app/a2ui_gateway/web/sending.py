@@ -26,7 +26,8 @@ async def send(request: Request) -> Response:
     receipt = await conversation.submit(post, visit.viewpoint)
     visit.context.process.counts["posts", receipt.verdict] += 1
     if not post.whole_form:
-        return JSONResponse({"number": receipt.number, "verdict": receipt.verdict, "anchor": receipt.anchor})
+        answer = {"number": receipt.number, "verdict": receipt.verdict, "anchor": receipt.anchor}
+        return JSONResponse(answer | {"action": receipt.action} if receipt.action else answer)
 
     items = conversation.journal.state.next_item
     if post.say or post.click or post.retry is not None:
