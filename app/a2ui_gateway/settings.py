@@ -30,6 +30,30 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         60
     )
 
+    allow_origins: Annotated[
+        tuple[str, ...], _about("A site that may embed the gateway, as https://HOST.", "allow_origin")
+    ] = ()
+    allow_hosts: Annotated[
+        tuple[str, ...], _about("A name that the gateway is reached by, or *.DOMAIN.", "allow_host")
+    ] = ()
+    allow_anonymous: Annotated[bool, _about("Listen beyond loopback although nobody signs in.")] = False
+    media_hosts: Annotated[
+        tuple[str, ...], _about("Load media only from the agent and this host, or *.DOMAIN.", "media_host")
+    ] = ()
+    csp: Annotated[
+        tuple[str, ...], _about("An addition to the Content-Security-Policy, as 'frame-src https://HOST'.")
+    ] = ()
+
+    user_header: Annotated[str | None, _about("The header in which a sign-in proxy names the user.")] = None
+    name_header: Annotated[str | None, _about("The proxy's header with the user's full name.")] = None
+    token_header: Annotated[str | None, _about("The proxy's header with a token to give the agent.")] = None
+    trusted_proxies: Annotated[
+        tuple[str, ...], _about("An address or network whose sign-in headers are believed.", "trusted_proxy")
+    ] = ()
+    token_secret: Annotated[str | None, _about("The key with which a host page signs its tokens.")] = None
+    forward_token: Annotated[bool, _about("Give the host page's token to the agent.")] = False
+    recheck_seconds: Annotated[float, _about("Seconds between checks of a page's sign-in.", ge=1)] = 300
+
     catalog_dirs: Annotated[tuple[Path, ...], _about("A folder with a custom catalog.", "catalog")] = ()
     template_dirs: Annotated[tuple[Path, ...], _about("A folder of template overrides.", "templates")] = ()
     stylesheets: Annotated[tuple[Path, ...], _about("A CSS file to load after ours.", "stylesheet")] = ()
@@ -43,6 +67,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     )
     metrics_token: Annotated[str | None, _about("Serve /metrics to those who send this bearer token.")] = None
 
+    max_request_size: Annotated[int, _about("Bytes in one request from a browser.", gt=0)] = 32_000_000
+    max_requests: Annotated[int, _about("Requests a minute from one visitor.", gt=0)] = 6_000
+    max_streams: Annotated[int, _about("Event streams that one visitor has open.", gt=0)] = 100
+    max_conversations: Annotated[int, _about("Conversations of one visitor with one agent.", gt=0)] = 2_000
     max_media_size: Annotated[int, _about("Bytes in one relayed image, sound or video.", gt=0)] = 25_000_000
     limits: Limits = Limits()
 

@@ -9,6 +9,8 @@ from typing import Any
 import msgspec
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
@@ -18,6 +20,7 @@ from a2ui_gateway.store.interface import StoreError
 from a2ui_gateway.surface.functions import Function
 from a2ui_gateway.web import appearance, files, inspector, operations, pages, sending, stream
 from a2ui_gateway.web.gateway import Gateway
+from a2ui_gateway.web.guards import Guards
 from a2ui_gateway.web.visit import audience_of, render_page
 
 log = logging.getLogger(__name__)
@@ -58,9 +61,14 @@ def build_app(gateway: Gateway) -> Starlette:
 
     app = Starlette(
         routes=ROUTES + inspector.ROUTES * gateway.settings.inspect,
+        middleware=[
+            Middleware(Guards, gateway.policy),
+            Middleware(RequestBodyLimitMiddleware, gateway.settings.max_request_size),
+        ],
         lifespan=lifespan,
         exception_handlers={HTTPException: _error, StoreError: _error},
     )
+    app.router.redirect_slashes = False  # its redirects are absolute, and would lose a proxy's prefix
     app.state.gateway = gateway
     return app
 

@@ -17,6 +17,7 @@ from a2ui_gateway.settings import Settings
 from a2ui_gateway.store.opening import open_store
 from a2ui_gateway.surface.functions import Function
 from a2ui_gateway.web.assets import Assets
+from a2ui_gateway.web.policy import Policy
 
 NAMED = re.compile(r"([\w][\w .-]*)=(.+)")
 
@@ -27,6 +28,7 @@ class Gateway:
     ) -> None:
         """`agent` takes the place of whatever the URL names."""
         self.settings = settings
+        self.policy = Policy(settings)
         self.kit = Kit(
             limits=settings.limits,
             catalog_dirs=settings.catalog_dirs,

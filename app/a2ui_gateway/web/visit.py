@@ -1,5 +1,6 @@
 """What one request is about: the visitor, the agent, the conversation and the part of it on the page."""
 
+import hmac
 import re
 from dataclasses import dataclass
 from secrets import token_urlsafe
@@ -16,9 +17,11 @@ from a2ui_gateway.conversation.view import Viewpoint
 from a2ui_gateway.rendering.kit import Audience
 from a2ui_gateway.rendering.language import choose_locale, direction
 from a2ui_gateway.web.gateway import Gateway
+from a2ui_gateway.web.guards import CROSS_SITE, hides_origin
 from a2ui_gateway.web.identity import Visitor, cookie, identify, set_cookie
 
 CONVERSATION_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+PAGES = ("", "history", "new")
 SCHEMES = ("light", "dark")
 
 
@@ -39,6 +42,11 @@ class Visit:
     @property
     def viewpoint(self) -> Viewpoint:
         return Viewpoint(self.audience, self.start or 0)
+
+    @property
+    def proof(self) -> str:
+        """Shows that a request comes from a page that was made for this visitor."""
+        return self.gateway.sign("page", self.visitor.id)
 
     def conversation(self) -> Conversation:
         if not CONVERSATION_ID.fullmatch(self.conversation_id):
@@ -61,7 +69,8 @@ class Visit:
 
     def url(self, path: str, **changes: object) -> str:
         """Relative, so that it holds under any prefix. A parameter that is None or empty is left out."""
-        query = {"a": self.agent, "c": self.conversation_id, **self.visitor.query, **changes}
+        private = {} if path in PAGES else {"k": self.proof, **self.visitor.query}
+        query = {"a": self.agent, "c": self.conversation_id, **private, **changes}
         kept = {name: value for name, value in query.items() if value not in (None, "")}
         return f"{self.audience.base or './'}{path}{'?' * bool(kept)}{urlencode(kept)}"
 
@@ -110,7 +119,7 @@ async def visit_of(request: Request) -> Visit:
         raise HTTPException(404, "There is no agent of that name.")
     visitor = await identify(gateway, request)
     await gateway.hub.start()
-    return Visit(
+    visit = Visit(
         gateway,
         request,
         visitor,
@@ -119,3 +128,8 @@ async def visit_of(request: Request) -> Visit:
         audience_of(gateway, request),
         whole_number(query.get("from")),
     )
+    if "k" in query and not hmac.compare_digest(query["k"].encode(), visit.proof.encode()):
+        raise HTTPException(401, "This page was opened by someone else. Reload it.")
+    if "k" not in query and hides_origin(request):
+        raise HTTPException(403, CROSS_SITE)
+    return visit

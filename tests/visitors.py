@@ -1,0 +1,31 @@
+"""A visitor with no browser."""
+
+import html
+import itertools
+import re
+import ssl
+
+import httpx2
+
+NO_ROOTS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading the system's takes longer than a test
+
+
+class Visitor(httpx2.Client):
+    """Opens the page at once. `posts` and `events` are the URLs that it names."""
+
+    def __init__(self, url, path="", **headers):
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        super().__init__(base_url=url, headers=named | {"connection": "close"}, timeout=30, verify=NO_ROOTS)
+        self.url, self._path, self._counts = url, path, itertools.count(1)
+        self.page()
+
+    def page(self):
+        text = self.get(self._path).raise_for_status().text
+        self.posts, self.events = (
+            html.unescape(re.search(f'data-{name}="(?:./)?(.*?)"', text)[1]) for name in ("send", "events")
+        )
+        return text
+
+    def say(self, text, to=None, **options):
+        form = {"page": str(id(self)), "count": next(self._counts), "say": text}
+        return self.post(to or self.posts, data=form, **options)
