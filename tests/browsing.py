@@ -1,5 +1,7 @@
 """Using the page as a person does."""
 
+from functools import cache
+
 
 def say(page, text):
     box = page.get_by_role("textbox", name="Message", exact=True)
@@ -7,9 +9,16 @@ def say(page, text):
     box.press("Enter")
 
 
-def delay(page, milliseconds):
-    """Add latency to every request."""
+@cache
+def _tools(page):
     tools = page.context.new_cdp_session(page)
     tools.send("Network.enable")
+    return tools
+
+
+def delay(page, milliseconds, offline=False):
+    """Add latency to every request."""
     rates = {"downloadThroughput": -1, "uploadThroughput": -1}
-    tools.send("Network.emulateNetworkConditions", {"offline": False, "latency": milliseconds, **rates})
+    _tools(page).send(
+        "Network.emulateNetworkConditions", {"offline": offline, "latency": milliseconds, **rates}
+    )

@@ -50,12 +50,13 @@ export function start(root) {
     }
   }
 
-  const outbox = new Outbox(root.dataset.send, notes, note, post => {
+  const outbox = new Outbox(root, notes, note, post => {
     if (!['done', 'refused'].includes(post.verdict)) {
       note('verdict', post.verdict);
       clearTimeout(fading);
       fading = setTimeout(note, 8000, 'verdict');
     }
+    if (post.action) root.dispatchEvent(new CustomEvent('a2ui-action', {bubbles: true, detail: post.action}));
     box.answered(post);
     waiting.push(post);
     settle();
@@ -74,7 +75,9 @@ export function start(root) {
   const refresh = widgets(root, fields, edit);
   const box = composer(root, text => send('say', text));
 
-  transcript.addEventListener('input', ({target}) => target.name && edit(target.name, fields.read(target)));
+  for (const change of ['input', 'compositionend']) {
+    transcript.addEventListener(change, ({target}) => target.name && edit(target.name, fields.read(target)));
+  }
   // A patch may change the row between the press and the release.
   transcript.addEventListener('pointerdown', ({target}) => {
     const button = target.closest('button');
@@ -88,7 +91,7 @@ export function start(root) {
     const value = event.detail && pressed?.button == button ? pressed.value : button.value;
     if (name.includes('.')) {
       edit(name, [value]);
-    } else if (name && event.detail < 2 && !button.post?.open) {
+    } else if (name && event.detail < 2 && !outbox.isLatest(button.post)) {
       button.setAttribute('aria-busy', true);
       button.post = Object.assign(send(name, value), {button});
     }

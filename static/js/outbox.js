@@ -12,10 +12,10 @@ export class Outbox {
   #queue = [];
   #sending = false;
 
-  constructor(url, source, note, answered) {
-    Object.assign(this, {url, source, note, answered});
+  constructor(root, source, note, answered) {
+    Object.assign(this, {root, source, note, answered});
     addEventListener('pagehide', () => {
-      if (this.#queue.length) navigator.sendBeacon(url, this.#body(this.#last()));
+      if (this.#queue.length) navigator.sendBeacon(root.dataset.send, this.#body(this.#last()));
     });
     addEventListener('beforeunload', event => this.#queue[0]?.tries && event.preventDefault());
   }
@@ -34,9 +34,12 @@ export class Outbox {
     return post;
   }
 
+  // Whether nothing has happened since this post, and the server has not answered it.
+  isLatest = post => post && post == this.#queue.at(-1);
+
   #draft() {
     const last = this.#queue.at(-1);
-    if (!last || last.sealed) this.#queue.push({count: ++this.#count, fields: new Map(), open: true});
+    if (!last || last.sealed) this.#queue.push({count: ++this.#count, fields: new Map()});
     return this.#queue.at(-1);
   }
 
@@ -65,7 +68,7 @@ export class Outbox {
     for (let post; (post = this.#queue[0]); ) {
       post.sealed = true;
       const {response, text} = await new Promise(done =>
-        htmx.ajax('POST', this.url, {source: this.source, swap: 'none', body: this.#body(post), done}),
+        htmx.ajax('POST', this.root.dataset.send, {source: this.source, swap: 'none', body: this.#body(post), done}),
       );
       const answer = response?.status == 200 && text?.[0] == '{' && JSON.parse(text);
       // A sign-in proxy answers with a redirect to its own page.
@@ -79,7 +82,7 @@ export class Outbox {
       this.note('outbox');
       this.#queue.shift();
       const failure = {number: 0, verdict: status == 413 ? 'too-large' : 'failed'};
-      this.answered(Object.assign(post, {open: false}, answer || failure));
+      this.answered(Object.assign(post, answer || failure));
     }
     this.#sending = false;
   }
