@@ -100,7 +100,7 @@ export function start(root) {
   listen(root, () => seen, note, async (html, number) => {
     const focus = fields.focus();
     if (html) await htmx.swap({text: html, target: notes, swap: 'none', sourceElement: notes});
-    seen = number;
+    root.dataset.seen = seen = number;
     settle();
     focus();
   });
