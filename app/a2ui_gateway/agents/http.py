@@ -1,4 +1,9 @@
-"""HTTP to one agent: its connections, its credentials and its media."""
+"""HTTP to one agent: its connections, its credentials and its media.
+
+aiohttp is imported at the first request: it loads the system's certificates, which would delay the start.
+"""
+
+from __future__ import annotations
 
 import asyncio
 import math
@@ -8,11 +13,10 @@ import time
 from base64 import b64encode
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, quote_plus
 from urllib.request import getproxies, proxy_bypass
 
-import aiohttp
 import msgspec
 from yarl import URL
 
@@ -31,7 +35,9 @@ from a2ui_gateway.agents.framing import JsonLines, ServerEvents, too_large
 from a2ui_gateway.agents.interface import Failure, Media, TransportError, Unreadable, User
 from a2ui_gateway.agents.options import AgentOptions
 
-Response = aiohttp.ClientResponse
+if TYPE_CHECKING:
+    import aiohttp
+    from aiohttp import ClientResponse as Response
 
 BRIEF = 30
 """Seconds for a request that involves no thinking."""
@@ -81,6 +87,8 @@ class Http:
     @contextmanager
     def translating(self, url: URL) -> Iterator[None]:
         """aiohttp's own errors quote the query and the request's headers, so they are left behind."""
+        import aiohttp
+
         try:
             yield
         except aiohttp.ClientConnectorError as error:
@@ -108,18 +116,17 @@ class Http:
         silence: float = math.inf,
     ) -> AsyncIterator[Response]:
         """The response, whatever its status. Errors in reading it become TransportError too."""
-        timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT, sock_read=min(silence, self.options.timeout))
-        headers, data = headers or {}, None
-        if body is not None:
-            headers, data = {"content-type": "application/json", **headers}, msgspec.json.encode(body)
+        silence = min(silence, self.options.timeout)
+        headers = ({} if body is None else {"content-type": "application/json"}) | (headers or {})
 
         async def attempt() -> Response:
             sent = await self._identity(user) | headers
-            return await self._request(method, url, headers=sent, data=data, timeout=timeout)
+            data = None if body is None else msgspec.json.encode(body)
+            return await self._request(method, url, silence, headers=sent, data=data)
 
         with self.translating(url):
             # The time-out for reading starts only when the body has been taken.
-            async with asyncio.timeout(min(silence, self.options.timeout) + _CONNECT):
+            async with asyncio.timeout(silence + _CONNECT):
                 response = await attempt()
                 if response.status == 401 and self._oauth_url:
                     response.release()
@@ -166,6 +173,8 @@ class Http:
 
     def _client(self) -> aiohttp.ClientSession:
         if self._session is None:
+            import aiohttp
+
             connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE, ssl=self._tls)
             self._session = aiohttp.ClientSession(
                 connector=connector, cookie_jar=aiohttp.DummyCookieJar(), middlewares=[self._stay]
@@ -188,9 +197,12 @@ class Http:
                 )
         return response
 
-    async def _request(self, method: str, url: URL, **options: Any) -> Response:
+    async def _request(self, method: str, url: URL, silence: float, **options: Any) -> Response:
+        from aiohttp import ClientTimeout
+
+        timeout = ClientTimeout(sock_connect=_CONNECT, sock_read=silence)
         return await self._client().request(
-            method, url, proxy=self._proxy(url), max_redirects=_REDIRECTS, **options
+            method, url, proxy=self._proxy(url), max_redirects=_REDIRECTS, timeout=timeout, **options
         )
 
     def _proxy(self, url: URL) -> str | None:
@@ -234,9 +246,7 @@ class Http:
         )
         with self.translating(url):
             for way in ways:
-                async with await self._request(
-                    "POST", url, timeout=aiohttp.ClientTimeout(BRIEF), **way
-                ) as reply:
+                async with await self._request("POST", url, BRIEF, **way) as reply:
                     body = await read(reply, 1_000_000)
                 if reply.status not in (400, 401):
                     break

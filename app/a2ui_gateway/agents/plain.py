@@ -5,7 +5,6 @@ import codecs
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-import aiohttp
 import msgspec
 
 from a2ui_gateway.agents.addresses import shown
@@ -37,12 +36,18 @@ class _Answer:
         if value is TOO_DEEP:
             return [value]
         if isinstance(value, Unreadable):
-            # Several messages in one frame, a broken one, or text that was not quoted.
+            lines = payload.splitlines()
+            if len(lines) > 1 and isinstance(parse(lines[0]), dict | list | str):
+                return [event for line in lines for event in self.take(line)]
+            # A broken message, or text that was not quoted.
             is_json = payload.lstrip().startswith((b'{"', b"[{"))
             return self.prose.feed(payload.decode(errors="replace"), final=is_json)
         if not isinstance(value, dict | list | str):
             return self.prose.feed(payload.decode(errors="replace"))
-        return [event for item in unwrap(value) for event in self._item(item)]
+        items = unwrap(value)
+        if isinstance(value, dict) and items != [value] and isinstance(value.get("text"), str):
+            items.insert(0, value["text"])
+        return [event for item in items for event in self._item(item)]
 
     def finish(self) -> list[AgentEvent]:
         return [*self.prose.feed("", final=True), Finished("completed")]
@@ -99,6 +104,8 @@ class SocketAgent(_Plain):
     """Each turn has a connection of its own, so any replica can take the next."""
 
     async def send(self, request: Request) -> AsyncGenerator[list[AgentEvent], None]:
+        import aiohttp
+
         answer, silence = _Answer(self.limit), self.http.options.timeout
         socket = await self.http.socket(self.url, request.user)
         with self.http.translating(self.url):

@@ -95,9 +95,8 @@ class Prose:
                     self._gap += window[: len(window) - len(window.lstrip())]
                 events.append(self._show(fresh))
                 self._given = len(piece)
-        content, last = window.rstrip(), pieces[-1] if pieces else None
-        if final or not content or (isinstance(last, str) and content.endswith(last)):
-            self._gap = (self._gap + window[len(content) :])[-200:]
+        if final or _ends_in_prose(window, pieces):
+            self._gap = (self._gap + window[len(window.rstrip()) :])[-200:]
             self._window = []
             self._size = self._braces = self._done = self._given = 0
         return events
@@ -107,6 +106,16 @@ class Prose:
         text, self._gap = (self._gap if before[0] else "") + text, ""
         self._stretches[-1] = fingerprint(text, before)
         return Text(f"{self.key}.{len(self._stretches) - 1}", text, append=before[0] > 0)
+
+
+def _ends_in_prose(window: str, pieces: list[str | Found]) -> bool:
+    """Whether nothing was held back, so that what follows can be read on its own."""
+    content, last = window.strip(), pieces[-1] if pieces else ""
+    if last == content:
+        return True
+    if isinstance(last, Found) or not last or not content.endswith(last):
+        return False
+    return len(pieces) > 1 and split_text(window) == pieces
 
 
 def _event(found: Found) -> AgentEvent:

@@ -1,17 +1,23 @@
 """Single calls to an A2A agent, on behalf of one visitor."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
+from typing import TYPE_CHECKING
 
 from a2ui_gateway.agents.a2a.dialects import Dialect, Operation
 from a2ui_gateway.agents.a2a.turn import Turn
 from a2ui_gateway.agents.a2a.wire import Event, Refusal, read_event
 from a2ui_gateway.agents.addresses import shown
 from a2ui_gateway.agents.framing import TOO_DEEP, is_meant, parse
-from a2ui_gateway.agents.http import BRIEF, Http, Response, is_stream, payloads, read
+from a2ui_gateway.agents.http import BRIEF, Http, is_stream, payloads, read
 from a2ui_gateway.agents.interface import AgentEvent, Failure, TransportError, Unreadable, User
 from a2ui_gateway.protocol.changes import Json
+
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse as Response
 
 Batches = AsyncGenerator[list[AgentEvent], None]
 

@@ -13,6 +13,7 @@ from a2ui_gateway.agents.interface import Card, TransportError
 from a2ui_gateway.protocol.changes import Json
 
 _WELL_KNOWN = ("/.well-known/agent-card.json", "/.well-known/agent.json")
+_NAMES = (*_WELL_KNOWN, "/v1/card")  # The last is where 0.3 HTTP+JSON has it.
 _BINDINGS = {"JSONRPC": False, "HTTP+JSON": True}
 
 
@@ -44,10 +45,8 @@ def _places(address: URL) -> list[tuple[str, URL]]:
     """Each with the path below which that card's agent lives."""
     path = address.raw_path.rstrip("/")
     if path.endswith((".json", "/v1/card")):
-        folder = path.removesuffix("/v1/card") if path.endswith("/card") else path.rpartition("/")[0]
-        return [(folder.removesuffix("/.well-known"), address)]
-    # Vertex AI Agent Engine serves its cards at /v1/card.
-    places = [(path, name) for name in (*_WELL_KNOWN, "/v1/card")]
+        return [(next((path.removesuffix(name) for name in _NAMES if path.endswith(name)), ""), address)]
+    places = [(path, name) for name in _NAMES]
     places += [("", name) for name in _WELL_KNOWN if path]
     return [(at, address.with_path(at + name, encoded=True, keep_query=True)) for at, name in places]
 

@@ -33,7 +33,7 @@ class Follower:
             progress, failure = turn.progress, None
             try:
                 yield await self._poll()
-                if self._subscribes and not turn.outcome:
+                if self._subscribes and not turn.settled:
                     async with aclosing(self._watch()) as batches:
                         async for batch in batches:
                             yield batch
@@ -41,8 +41,10 @@ class Follower:
                 if error.failure == "unauthorized":
                     raise
                 failure = error
-            if turn.outcome:
+            if turn.settled:
                 return
+            if turn.outcome:
+                self._trust = min(self._trust, PATIENCE)
             now = time.monotonic()
             if turn.progress != progress:
                 self._progressed, self._attended, pause = now, now, 0.05
@@ -69,7 +71,7 @@ class Follower:
         async with aclosing(self._subscription()) as batches:
             try:
                 with suppress(TimeoutError, TransportError):
-                    while not turn.outcome:
+                    while not turn.settled:
                         left = self._progressed + self._trust - time.monotonic()
                         async with asyncio.timeout(left if turn.progress == progress else None):
                             batch = await anext(batches, None)

@@ -68,6 +68,7 @@ class Turn:
         """There is a task to wait for, not just a message."""
         self.progress = 0
         """Grows with every message and chunk."""
+        self._joined = bool(position.task) and not resumed
         self._name = agent_name
         self._content = Content(limit)
         self._replay = resumed
@@ -77,7 +78,13 @@ class Turn:
         self._overlap: dict[str, list[Any]] | None = None
         self._published: tuple[str, str, bool] | None = None
 
+    @property
+    def settled(self) -> bool:
+        """A task that we joined goes on showing the last turn's wait until the agent stirs."""
+        return self.outcome is not None and not (self._joined and self.position.waiting and not self.progress)
+
     def leave_task(self) -> None:
+        self._joined = False
         old = self.position
         self.position = Position(old.context, open=True, request=old.request, lead=old.lead)
         self._unmarked = 0
@@ -95,6 +102,7 @@ class Turn:
         if state := event.state:
             self.outcome = state if state in _OUTCOMES else None
             self.tasked, position.waiting = True, state in _WAITING
+            self._joined &= is_task and position.waiting
             self.ended = self.outcome is not None and (bool(event.final) or not position.waiting)
         if is_task:
             stale = self._overlap is not None and self.outcome is None
