@@ -11,6 +11,7 @@ async def choose_scheme(request: Request) -> Response:
     visit = await visit_of(request)
     async with request.form() as form:
         scheme = form.get("scheme")
-    response = RedirectResponse(visit.url(""), 303)
+    back = visit.url("history", c=None) if request.query_params.get("back") == "history" else visit.url("")
+    response = RedirectResponse(back, 303)
     set_cookie(visit.gateway, request, response, "scheme", str(scheme) if scheme in SCHEMES else "")
     return response
