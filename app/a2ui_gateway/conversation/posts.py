@@ -55,6 +55,17 @@ def action_sent(events: Sequence[Event]) -> Json | None:
     return None
 
 
+def overtaken(view: View, post: Post) -> bool:
+    """Whether an edit is to a field that is gone, or whose row another item has taken.
+
+    A plain form does not tell which fields were touched, so all those of the clicked surface count.
+    """
+    if post.whole_form and not post.click:
+        return False
+    surface = post.click.partition("-")[0] + "-" if post.whole_form else ""
+    return any("." in name and name.startswith(surface) and not view.control(name) for name in post.fields)
+
+
 def edits(view: View, post: Post) -> list[Edited]:
     events = []
     for name, values in post.fields.items():

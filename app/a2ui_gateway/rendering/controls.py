@@ -26,6 +26,8 @@ class Format(Struct, frozen=True):
     parse: Callable[[Sequence[str]], Any]
     """From what the form holds under the field's name. Raises ValueError if no input could send that."""
     secret: bool = False
+    most: int | None = None
+    """How many choices may be sent. More are kept, so that the visitor decides which go."""
 
 
 class Field(Struct):
@@ -38,7 +40,7 @@ class Field(Struct):
     failures: list[Failure] = []
     """Those to show now."""
     blocks: bool = False
-    """Its value breaks its own pattern, so no action may carry it."""
+    """Its value breaks its own pattern or limit, so no action may carry it."""
 
     @property
     def invalid(self) -> bool:
@@ -113,12 +115,7 @@ def choices(options: Sequence[str], most: int | None = None) -> Format:
         chosen = set(map(to_text, value if isinstance(value, list) else [] if value is None else [value]))
         return [option for option in known if option in chosen][: 1 if most == 1 else None]
 
-    def parse(values: Sequence[str]) -> list[str]:
-        if most and len(set(values)) > most:
-            raise ValueError("too many choices")
-        return show(list(values))
-
-    return Format(show, parse)
+    return Format(show, lambda values: show(list(values)), most=most)
 
 
 def moment(kind: str) -> Format:

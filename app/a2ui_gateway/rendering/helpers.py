@@ -9,6 +9,7 @@ from a2ui_gateway.protocol.changes import Json
 from a2ui_gateway.protocol.problems import ExpressionError
 from a2ui_gateway.rendering.controls import FORMATS, Button, Control, Field, Format, line
 from a2ui_gateway.rendering.kit import Audience, MediaPolicy
+from a2ui_gateway.rendering.language import translations
 from a2ui_gateway.rendering.nodes import Node
 from a2ui_gateway.rendering.slots import OWN_ID
 from a2ui_gateway.surface.actions import Action, field_stamp
@@ -81,6 +82,9 @@ class Ui:
         typed = with_sight(Sight.ALL, binding)(scope) if binding else value
         blocks = bool(pattern) and not self._fits(pattern, to_text(typed))
         failures += [Failure("")] * (blocks and not failures)
+        if form.most and len(form.show(typed)) > form.most:
+            words = translations(self.audience.locale).gettext("Choose at most %(most)s.")
+            blocks, failures = True, [Failure(words % {"most": form.most}), *failures]
         shown = (
             failures if failures and (surface.refused or surface.entered.get(name) == digest(typed)) else []
         )

@@ -1,6 +1,7 @@
 """Everything that rendering needs and no conversation owns: catalogs, templates and limits."""
 
 from collections.abc import Callable, Iterable, Mapping
+from decimal import ROUND_DOWN, Context
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ from a2ui_gateway.surface.functions import Function
 from a2ui_gateway.surface.urls import link_url
 
 TEMPLATES = Path(str(files("a2ui_gateway.templates")))
+TWELVE_DIGITS = Context(12, ROUND_DOWN)
+"""A range input reaches its maximum only if its steps do not add up to more."""
 
 
 class Audience(Struct, frozen=True):
@@ -105,6 +108,7 @@ class Kit:
                 "markdown": markdown.block,
                 "inline": markdown.inline,
                 "text": to_text,
+                "rounded_down": lambda step: float(TWELVE_DIGITS.create_decimal(repr(step))),
                 "link": lambda url: link_url(to_text(url)) or "",
             }
             self._environments[id(words)] = environment
