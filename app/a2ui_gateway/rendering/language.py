@@ -13,6 +13,11 @@ FOLDER = files("a2ui_gateway.templates") / "locales"
 UNTRANSLATED = NullTranslations()
 
 
+def N_(message: str) -> str:
+    """Marks a sentence for the catalogs. The template that shows it translates it."""
+    return message
+
+
 @lru_cache(256)
 def choose_locale(accept_language: str) -> str:
     """The first locale in the header that CLDR knows. Browsers list them by preference."""
