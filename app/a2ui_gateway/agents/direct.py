@@ -36,5 +36,8 @@ class DirectAgent:
     async def media(self, url: str) -> Media:
         return await self.http.media(self.http.own(url))
 
+    def secrets(self) -> list[str]:
+        return self.http.secrets()
+
     async def close(self) -> None:
         await self.http.close()

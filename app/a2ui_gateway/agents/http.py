@@ -20,6 +20,7 @@ from urllib.request import getproxies, proxy_bypass
 import msgspec
 from yarl import URL
 
+from a2ui_gateway.agents import tap
 from a2ui_gateway.agents.addresses import (
     Origin,
     http_url,
@@ -73,6 +74,9 @@ class Http:
         self._session: aiohttp.ClientSession | None = None
         self._token, self._token_expiry, self._token_lock = "", 0.0, asyncio.Lock()
 
+    def secrets(self) -> list[str]:
+        return [secret for secret in (*self._secrets, self._token) if len(secret) > 3]
+
     def error(self, failure: Failure, detail: str, user: User | None = None) -> TransportError:
         """An agent's complaint may quote what it was sent."""
         for secret in (*self._secrets, self._token, user.token or "" if user else ""):
@@ -122,7 +126,12 @@ class Http:
         async def attempt() -> Response:
             sent = await self._identity(user) | headers
             data = None if body is None else msgspec.json.encode(body)
-            return await self._request(method, url, silence, headers=sent, data=data)
+            if tap.listening():
+                lines = (f"{name}: {(headers or {}).get(name) or _plain(name, sent)}" for name in sent)
+                tap.note(True, "\n".join([f"{method} {shown(url)}", *lines]), data or b"")
+            response = await self._request(method, url, silence, headers=sent, data=data)
+            tap.note(False, f"HTTP {response.status} {response.content_type}")
+            return response
 
         with self.translating(url):
             # The time-out for reading starts only when the body has been taken.
@@ -247,7 +256,7 @@ class Http:
         with self.translating(url):
             for way in ways:
                 async with await self._request("POST", url, BRIEF, **way) as reply:
-                    body = await read(reply, 1_000_000)
+                    body = await _read(reply, 1_000_000)
                 if reply.status not in (400, 401):
                     break
         try:
@@ -273,6 +282,12 @@ _FAILURES: dict[int, Failure] = {
 
 async def read(response: Response, limit: int) -> bytes | None:
     """The whole body, or None as soon as it is over the limit."""
+    body = await _read(response, limit)
+    tap.note(False, body=too_large(limit) if body is None else body)
+    return body
+
+
+async def _read(response: Response, limit: int) -> bytes | None:
     body = bytearray()
     while chunk := await response.content.readany():
         body += chunk
@@ -291,6 +306,8 @@ async def payloads(response: Response, limit: int) -> AsyncGenerator[list[bytes 
     while True:
         chunk = await response.content.readany()
         if found := frames.feed(chunk):
+            for payload in found:
+                tap.note(False, body=payload)
             yield found
         if not chunk:
             return
@@ -298,6 +315,12 @@ async def payloads(response: Response, limit: int) -> AsyncGenerator[list[bytes 
 
 def is_stream(response: Response) -> bool:
     return response.content_type.endswith(("event-stream", "jsonl", "ndjson", "jsonlines", "json-lines"))
+
+
+def _plain(name: str, headers: dict[str, str]) -> str:
+    """Any header of the operator's may be a credential."""
+    harmless = ("user-agent", "accept-encoding", "a2ui-user-id", "a2ui-user-name")
+    return headers[name] if name in harmless else "••••••••"
 
 
 def _optional(text: str, what: str) -> URL | None:

@@ -66,7 +66,15 @@ class Finished(Struct, frozen=True, tag=True):
     outcome: Outcome
 
 
-AgentEvent = Text | Ui | File | Unreadable | Checkpoint | Finished
+class Wire(Struct, frozen=True, tag=True, omit_defaults=True):
+    """Traffic as it was, for the inspector. It changes nothing, and its head holds no credential."""
+
+    sent: bool
+    head: str = ""
+    body: str = ""
+
+
+AgentEvent = Text | Ui | File | Unreadable | Checkpoint | Finished | Wire
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -128,5 +136,8 @@ class Agent(Protocol):
 
     async def media(self, url: str) -> Media:
         """Fetch an image, a sound or a video for which `relays` holds, from the configured origin only."""
+
+    def secrets(self) -> list[str]:
+        """The credentials that the agent is sent, to be masked wherever it repeats them. No I/O."""
 
     async def close(self) -> None: ...

@@ -7,6 +7,7 @@ from contextlib import aclosing
 
 import msgspec
 
+from a2ui_gateway.agents import tap
 from a2ui_gateway.agents.addresses import shown
 from a2ui_gateway.agents.direct import DirectAgent
 from a2ui_gateway.agents.framing import TOO_DEEP, parse, too_large
@@ -88,6 +89,7 @@ class PlainAgent(_Plain):
             if reply.content_type in ("text/plain", "text/markdown"):
                 decode = codecs.getincrementaldecoder("utf-8-sig")("replace").decode
                 while chunk := await reply.content.readany():
+                    tap.note(False, body=chunk)
                     if events := answer.prose.feed(decode(chunk)):
                         yield events
             elif is_stream(reply) or "json" in reply.content_type:
@@ -107,16 +109,19 @@ class SocketAgent(_Plain):
         import aiohttp
 
         answer, silence = _Answer(self.limit), self.http.options.timeout
+        body = msgspec.json.encode(self.body(request))
+        tap.note(True, f"WebSocket {shown(self.url)}", body)
         socket = await self.http.socket(self.url, request.user)
         with self.http.translating(self.url):
             async with socket:
                 async with asyncio.timeout(silence):
-                    await socket.send_frame(msgspec.json.encode(self.body(request)), aiohttp.WSMsgType.TEXT)
+                    await socket.send_frame(body, aiohttp.WSMsgType.TEXT)
                 while not answer.done:
                     async with asyncio.timeout(silence):
                         frame = await socket.receive()
                     if isinstance(frame.data, str | bytes):
                         data = frame.data.encode() if isinstance(frame.data, str) else frame.data
+                        tap.note(False, body=data)
                         if events := answer.take(data):
                             yield events
                     elif getattr(frame.data, "code", None) == aiohttp.WSCloseCode.MESSAGE_TOO_BIG:

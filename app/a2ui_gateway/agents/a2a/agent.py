@@ -115,6 +115,9 @@ class A2aAgent:
             await self.card()
         return await self._http.media(self._locate(url))
 
+    def secrets(self) -> list[str]:
+        return self._http.secrets()
+
     async def close(self) -> None:
         if self._discovery:
             self._discovery.cancel()
