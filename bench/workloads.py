@@ -1,0 +1,118 @@
+"""Seeded A2UI for the benchmarks. A workload is a list of v0.9 messages."""
+
+import random
+
+BASIC = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
+WORDS = ["north", "paper", "orbit", "maple", "signal", "copper", "tide", "linen", "summit", "古都", "café"]
+
+
+def message(kind, **body):
+    return {"version": "v0.9", kind: {"surfaceId": "main", **body}}
+
+
+def update(path, value):
+    return message("updateDataModel", path=path, value=value)
+
+
+def node(id, component, **props):
+    return {"id": id, "component": component, **props}
+
+
+def at(path):
+    return {"path": path}
+
+
+def call(name, **args):
+    return {"call": name, "args": args}
+
+
+def button(id, label, checks=(), **context):
+    action = {"event": {"name": id, "context": context}}
+    return [
+        node(id, "Button", child=f"{id}-label", action=action, checks=list(checks)),
+        node(f"{id}-label", "Text", text=label),
+    ]
+
+
+def surface(nodes, model, catalog=BASIC):
+    opened = message("createSurface", catalogId=catalog)
+    return [opened, message("updateComponents", components=nodes), update("/", model)]
+
+
+def items(count, seed=1):
+    chance = random.Random(seed)
+    return [
+        {
+            "id": number,
+            "name": f"{' '.join(chance.sample(WORDS, 2))} {number}",
+            "detail": " ".join(chance.choices(WORDS, k=6)),
+            "price": chance.randrange(100, 100_000) / 100,
+        }
+        for number in range(count)
+    ]
+
+
+def rows(count, seed=1):
+    """A list with eight components in each row."""
+    nodes = [
+        node("root", "List", children={"componentId": "card", "path": "/items"}),
+        node("card", "Card", child="row"),
+        node("row", "Row", children=["about", "price", "buy"]),
+        node("about", "Column", children=["name", "detail"]),
+        node("name", "Text", text=at("name")),
+        node("detail", "Text", text=at("detail")),
+        node("price", "Text", text=call("formatCurrency", value=at("price"), currency="USD")),
+        *button("buy", "Buy", item=at("id")),
+    ]
+    return surface(nodes, {"items": items(count, seed)})
+
+
+def components(count, seed=1):
+    """Each component has a definition of its own."""
+    texts = [node(f"t{item['id']}", "Text", text=item["name"]) for item in items(count, seed)]
+    return surface([node("root", "Column", children=[text["id"] for text in texts]), *texts], {})
+
+
+def form():
+    """Thirty components, with every kind of input. A click on `submit` carries the field Email."""
+
+    def check(name, path, **args):
+        return {"condition": call(name, value=at(path), **args), "message": f"Check {path[1:]}"}
+
+    def text(id, *checks, **props):
+        return node(id, "TextField", label=id.title(), value=at(f"/{id}"), checks=list(checks), **props)
+
+    def picker(id, variant):
+        options = [{"label": word.title(), "value": word} for word in WORDS[:4]]
+        return node(
+            id, "ChoicePicker", label=id.title(), variant=variant, options=options, value=at(f"/{id}")
+        )
+
+    body = [
+        node("title", "Text", text="Open an account", variant="h2"),
+        node("status", "Text", text=at("/status")),
+        text("email", check("email", "/email")),
+        *(text(id, check("required", f"/{id}")) for id in ("first", "last")),
+        *(text(id, check("regex", f"/{id}", pattern=r"^\d+$")) for id in ("phone", "postcode")),
+        text("password", check("length", "/password", min=8), variant="obscured"),
+        node("rule", "Divider"),
+        node("address", "Text", text="Where you **live**", variant="h3"),
+        *(text(id) for id in ("company", "street", "city", "region", "country")),
+        picker("plan", "mutuallyExclusive"),
+        picker("topics", "multipleSelection"),
+        node("seats", "Slider", label="Seats", min=1, max=50, value=at("/seats")),
+        node("start", "DateTimeInput", label="Start", enableDate=True, value=at("/start")),
+        text("notes", variant="longText"),
+        *(node(id, "CheckBox", label=id.title(), value=at(f"/{id}")) for id in ("news", "terms")),
+        node("end", "Divider"),
+    ]
+    nodes = [
+        node("root", "Card", child="body"),
+        node("body", "Column", children=[*(each["id"] for each in body), "buttons"]),
+        *body,
+        node("buttons", "Row", children=["cancel", "submit"]),
+        *button("cancel", "Cancel"),
+        *button("submit", "Sign up", [check("email", "/email")], email=at("/email")),
+    ]
+    model = {"status": "Welcome", "email": "a@example.com", "first": "A", "last": "B", "seats": 5}
+    return surface(nodes, model | {"phone": "5550100", "postcode": "12345", "start": "2027-03-01"})
