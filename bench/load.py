@@ -76,8 +76,9 @@ async def clicks(name, server, options):
         cpu = (programs.cpu_seconds(server) - cpu) / len(times)
         marks = statistics.quantiles(times, n=100)
         print(
-            f"{name:8} {len(visitors):,} connected, {options.rate} clicks/s: median {marks[49] * 1000:.1f} ms, "
-            f"p99 {marks[98] * 1000:.1f} ms, {cpu * 1000:.2f} ms of CPU a click"
+            f"{name:8} {len(visitors):,} connected, {options.rate} clicks/s: "
+            f"median {marks[49] * 1000:.1f} ms, p99 {marks[98] * 1000:.1f} ms, "
+            f"{cpu * 1000:.2f} ms of CPU a click"
         )
 
 

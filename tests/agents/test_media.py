@@ -18,12 +18,14 @@ async def test_the_origin_that_the_card_claims_is_fetched_from_the_configured_on
     async with server.connected() as agent:
         assert agent.relays(server.url + "/a.png")
         assert await agent.media("http://localhost:10002/a%20b.png?v=1") == Media("image/png", b"v=1")
+        assert await agent.media("/a b.png?v=2") == Media("image/png", b"v=2")
+        assert await agent.media("a b.png") == Media("image/png", b"")
         assert agent.relays("http://127.0.0.1:10002/a.png")
         for url in (
             "http://localhost:10003/",
             "http://localhost:10002@other.invalid/",
             "http://[",
-            "/a",
+            "//other.invalid/a.png",
             "data:,",
         ):
             assert not agent.relays(url)

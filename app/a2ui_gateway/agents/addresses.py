@@ -8,9 +8,9 @@ from yarl import URL
 Origin = tuple[str, str, int | None]
 
 
-def http_url(text: str) -> URL | None:
+def http_url(text: str, base: URL | None = None) -> URL | None:
     with suppress(ValueError):
-        url = URL(text.strip())
+        url = base.join(URL(text.strip())) if base else URL(text.strip())
         if url.scheme in ("http", "https") and url.host and url.port:
             return url
     return None

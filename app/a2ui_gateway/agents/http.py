@@ -79,9 +79,8 @@ class Http:
 
     def error(self, failure: Failure, detail: str, user: User | None = None) -> TransportError:
         """An agent's complaint may quote what it was sent."""
-        for secret in (*self._secrets, self._token, user.token or "" if user else ""):
-            if len(secret) > 3:
-                detail = detail.replace(secret, "…")
+        for secret in self.secrets() + ([user.token] if user and user.token else []):
+            detail = detail.replace(secret, "…")
         return TransportError(failure, " ".join(detail[:500].split()))
 
     def rejection(self, url: URL, status: int, user: User | None = None, said: str = "") -> TransportError:
@@ -155,8 +154,8 @@ class Http:
                 )
 
     def own(self, link: str) -> URL | None:
-        """`link` at the configured origin, if it names the same server."""
-        url = http_url(link)
+        """`link` at the configured origin, if it names the same server or none."""
+        url = http_url(link, self.address)
         return moved(url, self.address) if url and same_server(url, self.address) else None
 
     async def media(self, url: URL | None) -> Media:
