@@ -82,3 +82,4 @@ class Serving(Struct, frozen=True, kw_only=True):
     port: Annotated[int, _about("The port to listen on.", ge=0, le=65535)] = 8000
     workers: Annotated[int, _about("Processes to serve with.", gt=0)] = 1
     log_format: Annotated[Literal["auto", "text", "json"], _about("auto is text on a terminal.")] = "auto"
+    access_log: Annotated[bool, _about("Log each request's method, path and status.")] = False
