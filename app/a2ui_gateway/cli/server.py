@@ -1,11 +1,12 @@
 """Running the app under uvicorn."""
 
+import errno
 import gc
-import logging
 import socket
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import click
@@ -13,44 +14,79 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
+from a2ui_gateway.cli.logs import log, start_logging
 from a2ui_gateway.settings import Serving, Settings
 from a2ui_gateway.store.interface import StoreError
 from a2ui_gateway.web.app import build_app
 from a2ui_gateway.web.gateway import Gateway
+from a2ui_gateway.web.policy import check_listening
+from a2ui_gateway.web.stream import STALLED_SECONDS
 
 
 def run_gateway(settings: Settings, serving: Serving) -> None:
     try:
+        check_listening(settings, serving.host)
+        if serving.workers > 1 and (settings.store or "").strip().endswith(":memory:"):
+            raise ValueError("Several workers need a store that they can share. Name one with --store.")
         app = _app(settings, serving)  # with several workers too, so that a mistake is told once and plainly
+        listener = _listen(serving.host, serving.port)
     except (ValueError, OSError, StoreError) as error:
         raise click.ClickException(str(error)) from None
     config = uvicorn.Config(
         partial(_app, settings, serving) if serving.workers > 1 else lambda: app,
         factory=True,
-        host=serving.host,
-        port=serving.port,
         workers=serving.workers,
         log_config=None,
-        access_log=False,
+        access_log=serving.access_log,
         ws="none",
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
+        timeout_worker_healthcheck=30,
     )
-    click.echo(f"Open http://{serving.host}:{serving.port}/", err=True)
-    server = uvicorn.Server(config)
+    host = f"[{serving.host}]" if ":" in serving.host else serving.host
+    log.info("Open http://%s:%d/", host, listener.getsockname()[1])
     if serving.workers > 1:
-        Multiprocess(config, sockets=[config.bind_socket()]).run()
+        Multiprocess(config, sockets=[listener]).run()
     else:
-        server.run()
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ValueError(f"Port {port} is in use. Choose another with --port.") from None
+        raise ValueError(f"Cannot listen on {host} port {port}: {error.strerror}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":  # closing alone would wait for a reader that has stalled
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_SECONDS * 1000)
+    return listener
 
 
 def _app(settings: Settings, serving: Serving) -> ASGIApp:
-    logging.basicConfig(level=logging.WARNING)
+    start_logging(serving.log_format)
+    _allow_many_files()
     app = build_app(Gateway(settings))
     # A large surface is many small objects that live long; collecting among them often finds nothing.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
+    # While a thread renders, the event loop waits this long for the GIL after each of its system calls.
+    sys.setswitchinterval(0.001)
     return app
+
+
+def _allow_many_files() -> None:
+    """Each open page and each open turn is a socket, and the usual soft limit is 1,024 or less."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):  # macOS calls its hard limit infinite, and refuses that
+            most = max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 @contextmanager

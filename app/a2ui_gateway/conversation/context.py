@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from secrets import token_urlsafe
 from typing import Any, ParamSpec, TypeVar
@@ -14,6 +15,8 @@ from a2ui_gateway.store.interface import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
+MOMENT = 0.002
+"""Seconds for which the event loop may stand still for one piece of work."""
 
 
 class Process:
@@ -25,6 +28,7 @@ class Process:
         """By name and label, for the metrics."""
         self._tasks: set[asyncio.Task[Any]] = set()
         self._threads = ThreadPoolExecutor(32, "a2ui-render")
+        self._long_jobs = 0
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
@@ -33,8 +37,21 @@ class Process:
         return task
 
     async def compute(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """One conversation's work can be long, and must not hold up the others."""
-        return await asyncio.wrap_future(self._threads.submit(work, *args, **kwargs))
+        """For work that may be long, and must then not hold up other conversations.
+
+        A few bytes from an agent can ask for seconds of rendering, so the length cannot be told beforehand.
+        Nearly all work is short, though, and waiting a moment for it is cheaper than being called back.
+        """
+        job = self._threads.submit(work, *args, **kwargs)
+        if self._long_jobs:  # it would wait for the GIL
+            return await asyncio.wrap_future(job)
+        with suppress(TimeoutError):
+            return job.result(MOMENT)
+        self._long_jobs += 1
+        try:
+            return await asyncio.wrap_future(job)
+        finally:
+            self._long_jobs -= 1
 
     async def stop(self) -> None:
         while tasks := self._tasks - {asyncio.current_task()}:

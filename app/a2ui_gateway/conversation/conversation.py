@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 from typing import TypeVar
 
 from msgspec import Struct
@@ -19,6 +18,7 @@ from a2ui_gateway.conversation.state import Notice
 from a2ui_gateway.conversation.turns import Turns, ask
 from a2ui_gateway.conversation.view import View, Viewpoint
 from a2ui_gateway.rendering.kit import Audience
+from a2ui_gateway.store.interface import StoreError
 
 T = TypeVar("T")
 OPEN_TURNS = 50
@@ -38,7 +38,6 @@ class Conversation:
         self.context = context
         self.journal: Journal = Journal(key, context, lambda: self.turns.follow())
         self.turns: Turns = Turns(self.journal)
-        self.used = monotonic()
 
     async def look(self, audience: Audience, start: int | None, read: Callable[[View, Viewpoint], T]) -> T:
         """Call `read` on the current view. With no `start`, it shows the latest items."""
@@ -64,32 +63,51 @@ class Conversation:
         return await self.journal.exclusive(lambda: self._submit(post, viewpoint))
 
     async def _submit(self, post: Post, viewpoint: Viewpoint) -> Receipt:
-        """A post is two entries, since its click is judged on the state that its edits make."""
+        """A post is two entries, since its click is judged on the state that its edits make.
+
+        It is judged on the state in memory, and again whenever the store proves to hold a later one.
+        """
         journal, compute = self.journal, self.context.process.compute
-        await journal.sync()
-        if journal.state.authors.get(post.author, 0) >= 2 * post.count:
-            return Receipt(journal.number)
-        verdict: Verdict = "done"
-        events: list[Event] = []
-        anchor = ""
-        view = await journal.view(viewpoint)
-        if post.fields and (edits := await compute(posts.edits, view, post)):
-            anchor = edits[-1].control.partition(".")[0]
-            await journal.commit(Entry(list(edits), post.author, 2 * post.count - 1))
-            view = await journal.view(viewpoint)
+        self.turns.user = post.user
+        edited = Receipt(0)
+        if fresh := journal.behind:
+            await journal.sync()
+        while (done := journal.state.authors.get(post.author, 0)) < 2 * post.count:
+            if post.fields and done < 2 * post.count - 1:
+                edits = await compute(posts.edits, await journal.view(viewpoint), post)
+                if edits:
+                    fresh = True
+                    if not await journal.commit(Entry(list(edits), post.author, 2 * post.count - 1)):
+                        continue
+                    edited = Receipt(0, anchor=edits[-1].control.partition(".")[0])
+            turns = list(journal.state.turns.values())
+            events, verdict, anchor = await self._judge(post, viewpoint)
+            if events:
+                fresh = True
+                if not await journal.commit(Entry(events, post.author, 2 * post.count)):
+                    continue
+            elif not fresh:
+                fresh = True
+                await journal.sync()
+                continue
+            if post.stop:
+                self.turns.cancel(turns)
+            if verdict == "refused":
+                anchor = await compute(posts.first_invalid, await journal.view(viewpoint), post) or anchor
+            return Receipt(journal.number, verdict, anchor or edited.anchor, posts.action_sent(events))
+        return Receipt(journal.number)
+
+    async def _judge(self, post: Post, viewpoint: Viewpoint) -> tuple[list[Event], Verdict, str]:
+        journal, process = self.journal, self.context.process
         if post.stop:
-            events = self._stop()
-        elif len(journal.state.turns) >= OPEN_TURNS and (post.click or post.say or post.retry is not None):
-            verdict = "busy"
-        elif post.click:
-            events, verdict, anchor = await compute(posts.click, view, post, self.context.process.id)
-        elif post.say or post.retry is not None:
-            events = await self._say(post)
-        if events:
-            await journal.commit(Entry(events, post.author, 2 * post.count))
-        if verdict == "refused":
-            anchor = await compute(posts.first_invalid, await journal.view(viewpoint), post) or anchor
-        return Receipt(journal.number, verdict, anchor)
+            return [Ended(turn, "stopped") for turn in journal.state.turns], "done", ""
+        if not (post.click or post.say or post.retry is not None):
+            return [], "done", ""
+        if len(journal.state.turns) >= OPEN_TURNS:
+            return [], "busy", ""
+        if post.click:
+            return await process.compute(posts.click, await journal.view(viewpoint), post, process.id)
+        return await self._say(post), "done", ""
 
     async def _say(self, post: Post) -> list[Event]:
         journal, me = self.journal, self.context.process.id
@@ -102,18 +120,12 @@ class Conversation:
             await self.context.store.create(journal.key, self.owner, encode(Label(self.id, post.say[:120])))
         return ask(journal.state, me, Ask("message", post.say, user=post.user), post.say)
 
-    def _stop(self) -> list[Event]:
-        turns = list(self.journal.state.turns.values())
-        for turn in turns:
-            if turn.checkpoint:
-                self.context.process.spawn(self.turns.cancel(turn))
-        return [Ended(turn.id, "stopped") for turn in turns]
-
     async def delete(self) -> None:
         async def work() -> None:
-            await self.journal.sync()
-            self._stop()
+            with suppress(StoreError):  # a damaged conversation can be deleted too
+                await self.journal.sync()
             await self.context.store.delete(self.journal.key)
+            self.turns.cancel(self.journal.state.turns.values())
             await self.journal.sync()
 
         await self.journal.exclusive(work)

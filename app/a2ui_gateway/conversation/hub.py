@@ -1,6 +1,7 @@
 """The conversations that this process holds in memory."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import suppress
 from hashlib import blake2b
 from time import monotonic
@@ -13,6 +14,8 @@ from a2ui_gateway.conversation.conversation import Conversation, Label
 from a2ui_gateway.store.interface import Store, StoreError
 
 TICK = 1.0
+STOPPING_SECONDS = 1.0
+"""What a stopping process gives to messages on their way, and then again to closing."""
 
 
 class Hub:
@@ -24,6 +27,7 @@ class Hub:
         self._idle_seconds = idle_seconds
         self._starting = asyncio.Lock()
         self._keeper: asyncio.Task[None] | None = None
+        self._dead: set[str] = set()
         self._tending: set[str] = set()
 
     async def start(self) -> None:
@@ -36,9 +40,13 @@ class Hub:
                     await asyncio.sleep(0)
 
     async def stop(self) -> None:
+        """Open turns are left to the next process, which can follow only those that have a checkpoint."""
         if self._keeper:
+            deadline = monotonic() + STOPPING_SECONDS
+            while monotonic() < deadline and any(each.turns.in_flight for each in self.loaded.values()):
+                await asyncio.sleep(0.02)
             self._keeper.cancel()
-            await asyncio.wait([self._keeper])
+            await asyncio.wait([self._keeper], timeout=STOPPING_SECONDS)
 
     def open(self, context: Context, visitor: str, conversation_id: str) -> Conversation:
         """The key is made from the visitor, so nobody can name another's conversation."""
@@ -46,7 +54,7 @@ class Hub:
         key = _digest(owner, conversation_id)
         if key not in self.loaded:
             self.loaded[key] = Conversation(conversation_id, key, owner, context)
-        self.loaded[key].used = monotonic()
+        self.loaded[key].journal.used = monotonic()
         return self.loaded[key]
 
     async def owned(self, context: Context, visitor: str) -> list[tuple[Label, float]]:
@@ -68,12 +76,11 @@ class Hub:
             self._tending.discard(journal.key)
             if journal.behind:
                 await journal.sync()
-            else:
-                await conversation.turns.adopt_orphans()
+            await conversation.turns.adopt(self._dead)
 
         async def attempt() -> None:
             with suppress(StoreError):  # the next tick tries again
-                await journal.exclusive(work)
+                await journal.exclusive(work, use=False)
 
         if journal.key not in self._tending:
             self._tending.add(journal.key)
@@ -86,23 +93,39 @@ class Hub:
                 self.process.spawn(_greet(agent))
             while True:
                 await asyncio.sleep(TICK)
-                self._tick()
+                await self._find_orphans(self._tick())
         finally:
             await self.process.stop()
             for agent in self._agents:
                 await agent.close()
             await self.store.close()
 
-    def _tick(self) -> None:
-        now = monotonic()
+    def _tick(self) -> dict[str, list[Conversation]]:
+        """Forget what is idle, and give the conversations in which each other process runs a turn."""
+        now, elsewhere = monotonic(), defaultdict(list)
         for key, conversation in list(self.loaded.items()):
             journal, running = conversation.journal, conversation.turns.running
-            if journal.behind or len(journal.state.turns) > len(running):
-                self._tend(conversation)
-            if journal.users or running:
-                conversation.used = now
-            elif now - conversation.used > self._idle_seconds and not journal.behind:
+            # Reading an empty conversation again costs nothing, and every passing robot opens one.
+            idle_seconds = max(TICK, self._idle_seconds if journal.number else 0)
+            if journal.users or running or (journal.behind and journal.claimed):
+                journal.used = now
+            elif now - journal.used > idle_seconds and not journal.locked:
                 del self.loaded[key]
+                continue
+            if journal.behind:
+                self._tend(conversation)
+            for turn in list(journal.state.turns.values()):
+                if turn.runner != self.process.id:
+                    elsewhere[turn.runner].append(conversation)
+        return elsewhere
+
+    async def _find_orphans(self, elsewhere: dict[str, list[Conversation]]) -> None:
+        self._dead = set()
+        with suppress(StoreError):
+            self._dead = {runner for runner in elsewhere if not await self.store.alive(runner)}
+        for runner in self._dead:
+            for conversation in elsewhere[runner]:
+                self._tend(conversation)
 
 
 async def _greet(agent: Agent) -> None:

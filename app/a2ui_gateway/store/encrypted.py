@@ -36,17 +36,17 @@ class EncryptedStore:
     async def create(self, key: str, owner: str, label: bytes) -> None:
         await self._inner.create(key, self._pseudonym(owner), _seal(self._cipher(key), b"label", label))
 
-    async def append(self, key: str, entry: bytes) -> int:
-        return await self._inner.append(key, _seal(self._cipher(key), b"entry", entry))
+    async def append(self, key: str, entry: bytes, marks: tuple[int, int] = (0, 0)) -> int:
+        return await self._inner.append(key, _seal(self._cipher(key), b"entry", entry), marks)
 
     async def read(self, key: str, after: int) -> Log:
         log = await self._inner.read(key, after)
         cipher = self._cipher(key)
         snapshot = None if log.snapshot is None else _open(cipher, b"snapshot", log.snapshot)
-        return Log(log.last, [_open(cipher, b"entry", entry) for entry in log.entries], snapshot)
+        return Log(log.last, [_open(cipher, b"entry", entry) for entry in log.entries], snapshot, log.mark)
 
-    async def compact(self, key: str, number: int, snapshot: bytes) -> None:
-        await self._inner.compact(key, number, _seal(self._cipher(key), b"snapshot", snapshot))
+    async def compact(self, key: str, number: int, snapshot: bytes, mark: int = 0) -> None:
+        await self._inner.compact(key, number, _seal(self._cipher(key), b"snapshot", snapshot), mark)
 
     async def owned(self, owner: str) -> list[Summary]:
         return [

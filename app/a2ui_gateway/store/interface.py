@@ -24,6 +24,8 @@ class Log(Struct, frozen=True):
     """The number of the newest entry, counted from 1. It is 0 when nothing is stored."""
     entries: list[bytes] = []
     snapshot: bytes | None = None
+    mark: int = 0
+    """What the newest entry's writer said that the log then was. A new log's is 0."""
 
 
 class Store(Protocol):
@@ -39,14 +41,17 @@ class Store(Protocol):
     async def create(self, key: str, owner: str, label: bytes) -> None:
         """Begin an empty log and list it under `owner`. Does nothing if the key is there."""
 
-    async def append(self, key: str, entry: bytes) -> int:
-        """Store `entry` durably and return its number, or 0 if the conversation is not there."""
+    async def append(self, key: str, entry: bytes, marks: tuple[int, int] = (0, 0)) -> int:
+        """Store `entry` durably, change the log's mark from the first to the second, and give its number.
+
+        Gives 0 and stores nothing if the conversation is not there, or has another mark.
+        """
 
     async def read(self, key: str, after: int) -> Log:
         """Everything past entry `after`, as of one moment."""
 
-    async def compact(self, key: str, number: int, snapshot: bytes) -> None:
-        """Replace the entries up to `number` by `snapshot`, unless a later one is stored."""
+    async def compact(self, key: str, number: int, snapshot: bytes, mark: int = 0) -> None:
+        """Replace the entries up to `number` by `snapshot`, if the log has `mark` and no later snapshot."""
 
     async def owned(self, owner: str) -> list[Summary]:
         """The most recently appended first."""

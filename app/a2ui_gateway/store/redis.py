@@ -54,14 +54,14 @@ class RedisStore:
     async def create(self, key: str, owner: str, label: bytes) -> None:
         await self._on(key, scripts.CREATE, owner, label, self._keep_ms)
 
-    async def append(self, key: str, entry: bytes) -> int:
-        return int(await self._announced(key, scripts.APPEND, entry, self._keep_ms))
+    async def append(self, key: str, entry: bytes, marks: tuple[int, int] = (0, 0)) -> int:
+        return int(await self._announced(key, scripts.APPEND, entry, *marks, self._keep_ms))
 
     async def read(self, key: str, after: int) -> Log:
         return Log(*await self._on(key, scripts.READ, after))
 
-    async def compact(self, key: str, number: int, snapshot: bytes) -> None:
-        await self._on(key, scripts.COMPACT, number, snapshot)
+    async def compact(self, key: str, number: int, snapshot: bytes, mark: int = 0) -> None:
+        await self._on(key, scripts.COMPACT, number, snapshot, mark)
 
     async def owned(self, owner: str) -> list[Summary]:
         rows = await self._run(scripts.OWNED, [f"a2ui:owner:{owner}"])

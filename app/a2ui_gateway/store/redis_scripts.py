@@ -2,7 +2,7 @@
 
     a2ui:format             the version of this layout
     a2ui:check:NAME         the key check value of the gateways for one set of agents
-    a2ui:conversation:KEY   a hash: owner, label, updated, last, base, and the snapshot up to base
+    a2ui:conversation:KEY   a hash: owner, label, updated, last, mark, base, and the snapshot up to base
     a2ui:log:KEY            a stream of the entries past base, with their numbers as ids
     a2ui:owner:OWNER        a sorted set of keys, by when they expire
     a2ui:process:PROCESS    1 while the process beats, 0 after its close
@@ -18,8 +18,8 @@ FORMAT = b"1"
 _CONVERSATION = """
 local key = ARGV[1]
 local head, log = KEYS[1], KEYS[2]
-local found = redis.call('HMGET', head, 'owner', 'base', 'last')
-local owner, base, last = found[1], tonumber(found[2]), tonumber(found[3])
+local found = redis.call('HMGET', head, 'owner', 'base', 'last', 'mark')
+local owner, base, last, mark = found[1], tonumber(found[2]), tonumber(found[3]), tonumber(found[4])
 
 local function touch(keep)
   local time = redis.call('TIME')
@@ -38,16 +38,16 @@ CREATE = f"""{_CONVERSATION}
 local label, keep = ARGV[3], ARGV[4]
 if owner then return end
 owner = ARGV[2]
-redis.call('HSET', head, 'owner', owner, 'label', label, 'base', 0, 'last', 0)
+redis.call('HSET', head, 'owner', owner, 'label', label, 'base', 0, 'last', 0, 'mark', 0)
 redis.call('DEL', log)
 touch(keep)
 """
 
 APPEND = f"""{_CONVERSATION}
-local entry, keep, channel, news = unpack(ARGV, 2)
-if not owner then return 0 end
+local entry, before, after, keep, channel, news = unpack(ARGV, 2)
+if not owner or mark ~= tonumber(before) then return 0 end
 redis.call('XADD', log, (last + 1) .. '-0', 'e', entry)
-redis.call('HSET', head, 'last', last + 1)
+redis.call('HSET', head, 'last', last + 1, 'mark', after)
 touch(keep)
 redis.call('PUBLISH', channel, news)
 return last + 1
@@ -55,19 +55,19 @@ return last + 1
 
 READ = f"""{_CONVERSATION}
 local after = tonumber(ARGV[2])
-if not owner or after >= last then return {{last or 0, {{}}, false}} end
+if not owner or after >= last then return {{last or 0, {{}}, false, mark or 0}} end
 local snapshot = after < base and redis.call('HGET', head, 'snapshot')
 local entries = redis.call('XRANGE', log, after + 1, '+')
 if #entries ~= last - (snapshot and base or after) then
   return redis.error_reply('ERR a conversation lacks some of its entries, which were evicted or damaged')
 end
 for index, entry in ipairs(entries) do entries[index] = entry[2][2] end
-return {{last, entries, snapshot}}
+return {{last, entries, snapshot, mark}}
 """
 
 COMPACT = f"""{_CONVERSATION}
 local number, snapshot = tonumber(ARGV[2]), ARGV[3]
-if not owner or number <= base or number > last then return end
+if not owner or number <= base or number > last or mark ~= tonumber(ARGV[4]) then return end
 redis.call('XTRIM', log, 'MAXLEN', last - number)
 redis.call('HSET', head, 'base', number, 'snapshot', snapshot)
 """

@@ -55,15 +55,15 @@ class SqliteStore:
 
         await self._run(work, writes=True)
 
-    async def append(self, key: str, entry: bytes) -> int:
+    async def append(self, key: str, entry: bytes, marks: tuple[int, int] = (0, 0)) -> int:
         def work(db: sqlite3.Connection) -> int:
-            conversation, _, last = _find(db, key)
-            if not conversation:
+            conversation, _, last, mark = _find(db, key)
+            if not conversation or mark != marks[0]:
                 return 0
             db.execute("INSERT INTO entries VALUES (?, ?, ?)", (conversation, last + 1, entry))
             db.execute(
-                "UPDATE conversations SET last = ?, updated = ? WHERE id = ?",
-                (last + 1, time.time(), conversation),
+                "UPDATE conversations SET last = ?, mark = ?, updated = ? WHERE id = ?",
+                (last + 1, marks[1], time.time(), conversation),
             )
             self._announce(db, key)
             return last + 1
@@ -72,9 +72,9 @@ class SqliteStore:
 
     async def read(self, key: str, after: int) -> Log:
         def work(db: sqlite3.Connection) -> Log:
-            conversation, base, last = _find(db, key)
+            conversation, base, last, mark = _find(db, key)
             if after >= last:
-                return Log(last)
+                return Log(last, mark=mark)
             snapshot = None
             if after < base:
                 (snapshot,) = db.execute(
@@ -86,14 +86,14 @@ class SqliteStore:
             ).fetchall()
             if len(rows) != last - (after if snapshot is None else base):
                 raise StoreError("The SQLite store is corrupt: a conversation lacks some of its entries.")
-            return Log(last, [data for (data,) in rows], snapshot)
+            return Log(last, [data for (data,) in rows], snapshot, mark)
 
         return await self._run(work, writes=False)
 
-    async def compact(self, key: str, number: int, snapshot: bytes) -> None:
+    async def compact(self, key: str, number: int, snapshot: bytes, mark: int = 0) -> None:
         def work(db: sqlite3.Connection) -> None:
-            conversation, base, last = _find(db, key)
-            if base < number <= last:
+            conversation, base, last, found = _find(db, key)
+            if base < number <= last and found == mark:
                 db.execute(
                     "DELETE FROM entries WHERE conversation = ? AND number <= ?", (conversation, number)
                 )
@@ -183,10 +183,7 @@ class SqliteStore:
             await asyncio.sleep(min(60, self._keep_seconds / 10))
 
 
-def _find(db: sqlite3.Connection, key: str) -> tuple[int, int, int]:
-    """The conversation's id, base and last, which are all 0 if it is not there."""
-    return db.execute("SELECT id, base, last FROM conversations WHERE key = ?", (key,)).fetchone() or (
-        0,
-        0,
-        0,
-    )
+def _find(db: sqlite3.Connection, key: str) -> tuple[int, int, int, int]:
+    """The conversation's id, base, last and mark, which are all 0 if it is not there."""
+    row = db.execute("SELECT id, base, last, mark FROM conversations WHERE key = ?", (key,)).fetchone()
+    return row or (0, 0, 0, 0)

@@ -20,7 +20,8 @@ SCHEMA = (
     # The snapshot stands for the entries up to `base`.
     """CREATE TABLE conversations (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, owner TEXT NOT NULL, label BLOB NOT NULL,
-        updated REAL NOT NULL, base INTEGER NOT NULL DEFAULT 0, last INTEGER NOT NULL DEFAULT 0)""",
+        updated REAL NOT NULL, base INTEGER NOT NULL DEFAULT 0, last INTEGER NOT NULL DEFAULT 0,
+        mark INTEGER NOT NULL DEFAULT 0)""",
     "CREATE INDEX by_owner ON conversations (owner)",
     "CREATE INDEX by_age ON conversations (updated)",
     # Apart from its conversation's row, which every append rewrites.

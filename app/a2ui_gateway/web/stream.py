@@ -12,6 +12,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from a2ui_gateway.conversation.context import Process
 from a2ui_gateway.conversation.view import Update
+from a2ui_gateway.store.interface import StoreError
 from a2ui_gateway.web.assets import accepts_gzip
 from a2ui_gateway.web.visit import visit_of, whole_number
 
@@ -34,11 +35,14 @@ async def events(request: Request) -> Response:
         once = "once" in request.query_params
         if once and seen == number:
             return
-        async with aclosing(journal.watch(visit.viewpoint, -1 if seen is None else seen)) as updates:
-            async for update in updates:
-                yield await process.compute(_event, update) if len(update.html) > LARGE else _event(update)
-                if once and update.number >= min(number, journal.number):
-                    return
+        watched = visit.conversation().journal  # the first may have left memory since
+        with suppress(StoreError):  # the page connects again, and is told then
+            async with aclosing(watched.watch(visit.viewpoint, -1 if seen is None else seen)) as updates:
+                async for update in updates:
+                    large = len(update.html) > LARGE
+                    yield await process.compute(_event, update) if large else _event(update)
+                    if once and update.number >= min(number, watched.number):
+                        return
 
     return _Stream(patches(), process, accepts_gzip(request))
 
