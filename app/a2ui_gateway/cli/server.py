@@ -39,6 +39,7 @@ def run_gateway(settings: Settings, serving: Serving) -> None:
         log_config=None,
         access_log=serving.access_log,
         ws="none",
+        proxy_headers=False,  # the app applies them, once it has noted the real peer
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
         timeout_worker_healthcheck=30,

@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from a2ui_gateway.conversation import posts
+from a2ui_gateway.conversation import posts, uploads
 from a2ui_gateway.conversation.context import Context
-from a2ui_gateway.conversation.events import Ask, Dismissed, Ended, Entry, Event
+from a2ui_gateway.conversation.events import Ask, Dismissed, Edited, Ended, Entry, Event
 from a2ui_gateway.conversation.journal import Journal
 from a2ui_gateway.conversation.posts import Post, Receipt, Verdict
 from a2ui_gateway.conversation.state import Notice
@@ -69,19 +69,19 @@ class Conversation:
         """
         journal, compute = self.journal, self.context.process.compute
         self.turns.user = post.user
-        edited = Receipt(0)
+        edited, overtaken = "", False
         if fresh := journal.behind:
             await journal.sync()
         while (done := journal.state.authors.get(post.author, 0)) < 2 * post.count:
-            if post.fields and done < 2 * post.count - 1:
-                edits = await compute(posts.edits, await journal.view(viewpoint), post)
-                if edits:
+            if post.fields and not edited:
+                overtaken, edits = await compute(_edits, await journal.view(viewpoint), post)
+                if edits and done < 2 * post.count - 1:
                     fresh = True
                     if not await journal.commit(Entry(list(edits), post.author, 2 * post.count - 1)):
                         continue
-                    edited = Receipt(0, anchor=edits[-1].control.partition(".")[0])
+                    edited = edits[-1].control.partition(".")[0]
             turns = list(journal.state.turns.values())
-            events, verdict, anchor = await self._judge(post, viewpoint)
+            events, verdict, anchor = await self._judge(post, viewpoint, overtaken)
             if events:
                 fresh = True
                 if not await journal.commit(Entry(events, post.author, 2 * post.count)):
@@ -94,20 +94,25 @@ class Conversation:
                 self.turns.cancel(turns)
             if verdict == "refused":
                 anchor = await compute(posts.first_invalid, await journal.view(viewpoint), post) or anchor
-            return Receipt(journal.number, verdict, anchor or edited.anchor, posts.action_sent(events))
+            return Receipt(journal.number, verdict, anchor or edited, posts.action_sent(events))
         return Receipt(journal.number)
 
-    async def _judge(self, post: Post, viewpoint: Viewpoint) -> tuple[list[Event], Verdict, str]:
+    async def _judge(
+        self, post: Post, viewpoint: Viewpoint, overtaken: bool
+    ) -> tuple[list[Event], Verdict, str]:
         journal, process = self.journal, self.context.process
         if post.stop:
             return [Ended(turn, "stopped") for turn in journal.state.turns], "done", ""
-        if not (post.click or post.say or post.retry is not None):
+        speaks = post.say or post.retry is not None
+        if overtaken and not speaks:
+            return [], "changed", ""
+        if not (speaks or post.click):
             return [], "done", ""
         if len(journal.state.turns) >= OPEN_TURNS:
             return [], "busy", ""
-        if post.click:
-            return await process.compute(posts.click, await journal.view(viewpoint), post, process.id)
-        return await self._say(post), "done", ""
+        if speaks:
+            return await self._say(post), "done", ""
+        return await process.compute(posts.click, await journal.view(viewpoint), post, process.id)
 
     async def _say(self, post: Post) -> list[Event]:
         journal, me = self.journal, self.context.process.id
@@ -124,8 +129,13 @@ class Conversation:
         async def work() -> None:
             with suppress(StoreError):  # a damaged conversation can be deleted too
                 await self.journal.sync()
+            await uploads.forget(self.context.store, self.journal.key)
             await self.context.store.delete(self.journal.key)
             self.turns.cancel(self.journal.state.turns.values())
             await self.journal.sync()
 
         await self.journal.exclusive(work)
+
+
+def _edits(view: View, post: Post) -> tuple[bool, list[Edited]]:
+    return posts.overtaken(view, post), posts.edits(view, post)

@@ -10,7 +10,8 @@ from time import monotonic
 from typing import Literal
 
 from a2ui_gateway.agents.interface import AgentEvent, Checkpoint, Finished, Request, TransportError, User
-from a2ui_gateway.conversation import reports
+from a2ui_gateway.agents.tap import tapped
+from a2ui_gateway.conversation import reports, uploads
 from a2ui_gateway.conversation.events import Ask, Asked, Ended, Entry, Event, Heard, Started
 from a2ui_gateway.conversation.journal import Journal
 from a2ui_gateway.conversation.state import Said, State, Told, Turn
@@ -87,10 +88,11 @@ class Run:
         last: list[Event] = []
         try:
             if self._sends:
-                stream = agent.send(self._message or await self._wait_for_earlier_turns())
+                request = self._message or await self._wait_for_earlier_turns()
+                stream = agent.send(await uploads.attach(self.context.store, request))
             else:
                 stream = agent.resume(self.turn.checkpoint, self.turn.ask.user)
-            self._reader = _Reader(stream, self.journal)
+            self._reader = _Reader(stream if self.context.compacts else tapped(stream), self.journal)
             outcome, last = await self._listen(self._reader)
         except TransportError as error:
             log.error("the agent failed (%s): %s", error.failure, error, extra=self._where)
