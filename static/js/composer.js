@@ -18,7 +18,12 @@ export function composer(root, say) {
   box.rows = 1;
   box.value = plain.value || stored(storage => storage.getItem(key)) || '';
   plain.replaceWith(box);
+  // On a touch screen, focus would raise the keyboard.
+  const invite = () => matchMedia('(pointer: fine)').matches && box.focus({preventScroll: true});
   if (focused) box.focus();
+  else if (window == top && document.activeElement == document.body && root.closest('.a2ui-page')) invite();
+  // These buttons vanish when pressed, and focus would fall to the top of the page.
+  root.addEventListener('click', ({target}) => target.closest('[name=say], [name=stop], [name=retry]') && invite());
 
   box.addEventListener('input', keep);
   box.addEventListener('keydown', event => {

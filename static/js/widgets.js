@@ -1,4 +1,4 @@
-// What native elements cannot do alone: tabs that switch at once, modal dialogs, a limit on choices.
+// What native elements cannot do alone: tabs that switch at once, modal dialogs, the dark switch.
 export function widgets(root, fields, edit) {
   const dialogs = root.getElementsByTagName('dialog');
 
@@ -15,6 +15,22 @@ export function widgets(root, fields, edit) {
     tabs.at(next % tabs.length).click();
   });
 
+  // Tab stops once in a row of tabs. The server cannot set this, for without script each tab needs a stop.
+  document.addEventListener('keydown', ({key}) => {
+    if (key != 'Tab') return;
+    for (const tab of root.querySelectorAll('[role=tab]')) tab.tabIndex = tab.ariaSelected == 'true' ? 0 : -1;
+  });
+
+  // The dark switch acts at once, and its form only makes the choice last.
+  document.querySelector('.a2ui-scheme')?.addEventListener('submit', event => {
+    const {target: form, submitter} = event;
+    event.preventDefault();
+    document.documentElement.dataset.scheme = submitter.value;
+    form.querySelector(`button:not([value=${submitter.value}])`).focus();
+    const body = new URLSearchParams({scheme: submitter.value});
+    fetch(form.action, {method: 'POST', body, redirect: 'manual', keepalive: true}).catch(() => {});
+  });
+
   root.addEventListener('cancel', ({target}) => target.dataset.view && edit(target.dataset.view, ['']), true);
 
   root.addEventListener('click', event => {
@@ -29,7 +45,7 @@ export function widgets(root, fields, edit) {
 
   root.addEventListener('input', ({target}) => {
     const shown = target.type == 'range' && target.parentNode.querySelector('.a2ui-slider__value');
-    if (shown) shown.textContent = target.value;
+    if (shown) shown.textContent = +(+target.value).toPrecision(10);
   });
 
   return function refresh() {

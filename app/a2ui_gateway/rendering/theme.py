@@ -7,8 +7,9 @@ from zlib import crc32
 from markupsafe import Markup
 from msgspec import Struct
 
-COLOUR = re.compile("#[0-9a-fA-F]{6}")
+COLOUR = re.compile("#([0-9a-f]{3}){1,2}")
 FONT = re.compile(r"\w[\w -]{0,59}")
+GENERIC_FONTS = {"serif", "sans-serif", "monospace", "cursive", "system-ui"}
 Rgb = tuple[float, ...]
 BLACK, WHITE = (0.0,) * 3, (255.0,) * 3
 # The least favourable backgrounds that an accent is drawn on, and a little more than WCAG's 4.5.
@@ -23,7 +24,10 @@ class Theme(Struct, frozen=True):
 
 
 def surface_theme(colour: str, font: str) -> Theme | None:
-    colour = colour.lower() if COLOUR.fullmatch(colour) else ""
+    colour = colour.strip().lower()
+    colour = colour if COLOUR.fullmatch(colour) else ""
+    if len(colour) == len("#rgb"):
+        colour = re.sub(r"\w", r"\g<0>\g<0>", colour)
     font = font.partition(",")[0].strip(" '\"")
     font = font if FONT.fullmatch(font) else ""
     if not colour and not font:
@@ -33,9 +37,13 @@ def surface_theme(colour: str, font: str) -> Theme | None:
     if colour:
         rgb = tuple(map(float, bytes.fromhex(colour[1:])))
         light, dark = _readable(rgb, LIGHT, BLACK), _readable(rgb, DARK, WHITE)
+        # A primary button keeps the very colour, since black or white reads well on any.
+        ink = "#fff" if contrast(rgb, WHITE) >= 4.5 else "#000"
         rules += [f"--a2ui-accent:light-dark({light},{dark})", "--a2ui-on-accent:light-dark(#fff,#000)"]
+        rules += [f"--a2ui-brand:{colour}", f"--a2ui-on-brand:{ink}"]
     if font:
-        rules.append(f'font-family:"{font}",var(--a2ui-font)')
+        family = font if font in GENERIC_FONTS else f'"{font}"'
+        rules.append(f"font-family:{family},var(--a2ui-font)")
     return Theme(name, query, Markup(f'.a2ui-surface[data-theme="{name}"]{{{";".join(rules)}}}'))
 
 
