@@ -15,5 +15,18 @@ class Limits(Struct, frozen=True, kw_only=True):
     data_size: Annotated[int, Meta(gt=0, description="Bytes in one surface's data, as JSON.")] = 16_000_000
     html_size: Annotated[int, Meta(gt=0, description="Characters of HTML on one surface.")] = 40_000_000
     surfaces: Annotated[int, Meta(gt=0, description="Live surfaces in one conversation.")] = 1_000
+    conversation_size: Annotated[
+        int, Meta(gt=0, description="Bytes of data and components in all surfaces of one conversation.")
+    ] = 32_000_000
+    page_instances: Annotated[
+        int, Meta(gt=0, description="Components rendered on one page before older surfaces are left out.")
+    ] = 300_000
+    page_html_size: Annotated[
+        int, Meta(gt=0, description="Characters of HTML on one page before older surfaces are left out.")
+    ] = 40_000_000
+    agent_calls: Annotated[
+        int, Meta(gt=0, description="Calls to the agent's functions that one surface shows.")
+    ] = 1_000
+    call_seconds: Annotated[float, Meta(gt=0, description="Time for the agent to answer a call.")] = 30.0
     regex_seconds: Annotated[float, Meta(gt=0, description="Time for one regular expression.")] = 0.05
     render_seconds: Annotated[float, Meta(gt=0, description="CPU time to render one surface.")] = 15.0

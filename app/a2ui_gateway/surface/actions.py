@@ -1,5 +1,6 @@
 """What a click means, resolved in the clicked row."""
 
+from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
@@ -67,6 +68,11 @@ class Action:
             if total > 2 * reader.limits.data_size:
                 raise TooLarge("its context repeats more data than a surface may hold (max-data-size)")
         return with_sight(Sight.ALL, self._resolve)(scope)
+
+    def prepare(self, scope: Scope) -> None:
+        """Ask for the agent's functions that it uses, so that their answers are at hand by the click."""
+        with suppress(ExpressionError):
+            self.resolve(scope)
 
     def stamp(self, scope: Scope) -> int:
         """Changes whenever the same click would mean something else, as when another item takes the row."""
