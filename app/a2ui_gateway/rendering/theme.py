@@ -1,6 +1,7 @@
 """An agent's theme, validated, as CSS for its own surface."""
 
 import re
+from colorsys import hls_to_rgb, rgb_to_hls
 from urllib.parse import urlencode
 from zlib import crc32
 
@@ -11,7 +12,7 @@ COLOUR = re.compile("#([0-9a-f]{3}){1,2}")
 FONT = re.compile(r"\w[\w -]{0,59}")
 GENERIC_FONTS = {"serif", "sans-serif", "monospace", "cursive", "system-ui"}
 Rgb = tuple[float, ...]
-BLACK, WHITE = (0.0,) * 3, (255.0,) * 3
+WHITE = (255.0,) * 3
 # The least favourable backgrounds that an accent is drawn on, and a little more than WCAG's 4.5.
 LIGHT, DARK, CONTRAST = (232.0,) * 3, (56.0,) * 3, 4.6
 
@@ -36,7 +37,7 @@ def surface_theme(colour: str, font: str) -> Theme | None:
     name, rules = f"{crc32(query.encode()):x}", []
     if colour:
         rgb = tuple(map(float, bytes.fromhex(colour[1:])))
-        light, dark = _readable(rgb, LIGHT, BLACK), _readable(rgb, DARK, WHITE)
+        light, dark = _readable(rgb, LIGHT, -0.01), _readable(rgb, DARK, 0.01)
         # A primary button keeps the very colour, since black or white reads well on any.
         ink = "#fff" if contrast(rgb, WHITE) >= 4.5 else "#000"
         rules += [f"--a2ui-accent:light-dark({light},{dark})", "--a2ui-on-accent:light-dark(#fff,#000)"]
@@ -57,7 +58,10 @@ def _luminance(rgb: Rgb) -> float:
     return float(0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])
 
 
-def _readable(rgb: Rgb, background: Rgb, towards: Rgb) -> str:
+def _readable(rgb: Rgb, background: Rgb, step: float) -> str:
+    """The nearest colour of the same hue and saturation that stands out from the background."""
+    hue, lightness, saturation = rgb_to_hls(*(c / 255 for c in rgb))
     while contrast(rgb, background) < CONTRAST:
-        rgb = tuple(c + (end - c) * 0.04 for c, end in zip(rgb, towards, strict=True))
+        lightness += step
+        rgb = tuple(c * 255 for c in hls_to_rgb(hue, lightness, saturation))
     return "#" + bytes(map(round, rgb)).hex()
