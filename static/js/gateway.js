@@ -10,7 +10,7 @@ import {widgets} from './widgets.js';
 htmx.config.history = false;
 htmx.registerExtension('a2ui', {
   htmx_before_request(_, {ctx}) {
-    ctx.request.body = ctx.body;
+    Object.assign(ctx.request, {body: ctx.body, redirect: 'manual'});
   },
   htmx_finally_request: (_, {ctx}) => ctx.done?.(ctx),
   htmx_before_morph_node(node, {newNode}) {
@@ -21,7 +21,8 @@ htmx.registerExtension('a2ui', {
   htmx_before_morph_attr: (node, {attrName}) => attrName != 'open' || node.localName != 'dialog',
 });
 
-export function start(root) {
+// An embed's `link` has its request `headers` and `events` source, a `signal` that ends it, and hears each note.
+export function start(root, link = {}) {
   const notes = root.querySelector('.a2ui-notes');
   const transcript = root.querySelector('.a2ui-transcript');
   const fields = new Fields(root);
@@ -36,6 +37,7 @@ export function start(root) {
     trouble[source] = name;
     const shown = trouble.outbox || trouble.stream || trouble.verdict;
     for (const line of notes.children) line.hidden = line.dataset.note != shown;
+    link.noted?.(shown);
   }
 
   // A post is settled once the page shows the log entry that holds it.
@@ -50,7 +52,8 @@ export function start(root) {
     }
   }
 
-  const outbox = new Outbox(root, notes, note, post => {
+  const outbox = new Outbox(root, link, notes, () => stream.probe(), note, post => {
+    stream.hasten();
     if (!['done', 'refused'].includes(post.verdict)) {
       note('verdict', post.verdict);
       clearTimeout(fading);
@@ -97,7 +100,7 @@ export function start(root) {
     }
   });
 
-  listen(root, () => seen, note, async (html, number) => {
+  const stream = listen(root, link, () => seen, note, async (html, number) => {
     const focus = fields.focus();
     if (html) await htmx.swap({text: html, target: notes, swap: 'none', sourceElement: notes});
     root.dataset.seen = seen = number;
@@ -106,5 +109,5 @@ export function start(root) {
   });
   root.dataset.live = '';
   refresh();
-  return {say: text => send('say', text)};
+  return {say: text => send('say', text), probe: stream.probe};
 }

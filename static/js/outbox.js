@@ -12,12 +12,15 @@ export class Outbox {
   #queue = [];
   #sending = false;
 
-  constructor(root, source, note, answered) {
-    Object.assign(this, {root, source, note, answered});
+  constructor(root, link, source, probe, note, answered) {
+    const {signal} = link;
+    Object.assign(this, {root, link, source, probe, note, answered});
     addEventListener('pagehide', () => {
-      if (this.#queue.length) navigator.sendBeacon(root.dataset.send, this.#body(this.#last()));
-    });
-    addEventListener('beforeunload', event => this.#queue[0]?.tries && event.preventDefault());
+      if (!this.#queue.length) return;
+      const options = {method: 'POST', keepalive: true, headers: link.headers?.(), body: this.#body(this.#last())};
+      fetch(root.dataset.send, options).catch(() => {});
+    }, {signal});
+    addEventListener('beforeunload', event => this.#queue[0]?.tries && event.preventDefault(), {signal});
   }
 
   edit(name, values) {
@@ -65,15 +68,16 @@ export class Outbox {
   async #flush() {
     if (this.#sending) return;
     this.#sending = true;
-    for (let post; (post = this.#queue[0]); ) {
+    for (let post; (post = this.#queue[0]) && this.root.isConnected; ) {
       post.sealed = true;
-      const {response, text} = await new Promise(done =>
-        htmx.ajax('POST', this.root.dataset.send, {source: this.source, swap: 'none', body: this.#body(post), done}),
-      );
+      const options = {source: this.source, swap: 'none', headers: this.link.headers?.(), body: this.#body(post)};
+      const {response, text} = await new Promise(done => htmx.ajax('POST', this.root.dataset.send, {...options, done}));
       const answer = response?.status == 200 && text?.[0] == '{' && JSON.parse(text);
-      // A sign-in proxy answers with a redirect to its own page.
-      const status = response?.raw.redirected ? 401 : (response?.status ?? 0);
-      if (!answer && (status in LATER || status >= 500 || status == 200)) {
+      let status = response?.status ?? 0;
+      // A sign-in proxy answers with a redirect or a 403. So may a firewall, but to this post alone.
+      if (response?.raw.type == 'opaqueredirect' || (status == 403 && (await this.probe()))) status = 401;
+      const full = status == 429 && response.headers.has('a2ui-full');
+      if (!answer && !full && (status in LATER || status >= 500 || status == 200)) {
         post.tries = (post.tries ?? 0) + 1;
         this.note('outbox', LATER[status] ?? 'offline');
         await sleep(Math.min(post.tries * 250, 2000));
@@ -81,7 +85,7 @@ export class Outbox {
       }
       this.note('outbox');
       this.#queue.shift();
-      const failure = {number: 0, verdict: status == 413 ? 'too-large' : 'failed'};
+      const failure = {number: 0, verdict: full ? 'too-many' : status == 413 ? 'too-large' : 'failed'};
       this.answered(Object.assign(post, answer || failure));
     }
     this.#sending = false;

@@ -1,17 +1,22 @@
 // Patches from the server. A browser allows six HTTP/1.1 connections to a host, so only the few
 // pages last used hold a stream; the others poll, and hidden ones wait.
 const STREAMS = 3;
-const POLL_MS = 1000;
+const POLL_MS = 500;
+const IDLE_POLL_MS = 5000;
 const FIRST_EVENT_MS = 5000;
 const SILENCE_MS = 40000;
 
-export function listen(root, seen, note, apply) {
+export function listen(root, link, seen, note, apply) {
+  const {signal} = link;
   const tabs = new BroadcastChannel('a2ui-streams');
   const me = Math.random();
   const newer = new Set();
   let source, timer, polling, buffered;
   let failures = 0;
+  let pause = POLL_MS;
   let applied = Promise.resolve();
+
+  const address = once => `${root.dataset.events}&seen=${seen()}${once ? '&once' : ''}`;
 
   function later(ms) {
     source?.close();
@@ -21,7 +26,7 @@ export function listen(root, seen, note, apply) {
   }
 
   function connect() {
-    if (source || document.hidden || !root.isConnected) return;
+    if (source || document.hidden || signal?.aborted) return;
     let heard = false;
     const expect = ms => {
       clearTimeout(timer);
@@ -37,29 +42,30 @@ export function listen(root, seen, note, apply) {
       expect(SILENCE_MS);
     };
     polling = buffered || newer.size >= STREAMS;
-    source = new EventSource(`${root.dataset.events}&seen=${seen()}${polling ? '&once' : ''}`);
+    source = link.events?.(address(polling)) ?? new EventSource(address(polling));
     source.addEventListener('ping', alive);
     source.onmessage = ({data, lastEventId}) => {
       alive();
-      applied = applied.then(() => apply(data, +lastEventId)).catch(reportError);
+      pause = POLL_MS;
+      applied = applied.then(() => signal?.aborted || apply(data, +lastEventId)).catch(reportError);
     };
-    source.onerror = () => {
-      if (heard) return later(polling ? POLL_MS : 100);
+    source.onerror = async () => {
+      if (heard) return later(polling ? (pause = Math.min(pause * 1.2, IDLE_POLL_MS)) : 100);
       const refused = source.readyState == EventSource.CLOSED;
       later(Math.min(++failures * 300, 3000) * (0.5 + Math.random()));
-      if (refused) explain();
-      else note('stream', 'offline');
+      const trouble = refused ? await probe() : 'offline';
+      if (!trouble) buffered = failures > 2;
+      else if (failures) note('stream', trouble);
     };
     expect(FIRST_EVENT_MS);
   }
 
-  // EventSource does not tell the status, so the same request is made again.
-  async function explain() {
-    const address = `${root.dataset.events}&seen=${seen()}&once`;
-    const answer = await fetch(address, {redirect: 'manual'}).catch(() => ({}));
-    const name = answer.type == 'opaqueredirect' || answer.status == 401 ? 'signed-out' : 'offline';
-    if (answer.ok) buffered = failures > 2;
-    else if (failures) note('stream', name);
+  // What, if anything, keeps this page from its conversation. EventSource does not tell the status.
+  async function probe() {
+    const options = {redirect: 'manual', headers: link.headers?.()};
+    const {ok, type, status} = await fetch(address(true), options).catch(() => ({}));
+    if (type == 'opaqueredirect' || status == 401 || status == 403) return 'signed-out';
+    if (!ok) return status == 429 ? 'slow-down' : 'offline';
   }
 
   function claim() {
@@ -74,10 +80,22 @@ export function listen(root, seen, note, apply) {
     newer.add(data);
     if (!polling && newer.size >= STREAMS) later(POLL_MS);
   };
-  document.addEventListener('visibilitychange', claim);
+  document.addEventListener('visibilitychange', claim, {signal});
   for (const use of ['pointerdown', 'keydown', 'input']) root.addEventListener(use, claim);
-  addEventListener('online', () => later(0));
-  addEventListener('offline', () => later(0));
+  for (const change of ['online', 'offline']) addEventListener(change, () => later(0), {signal});
+  signal?.addEventListener('abort', () => {
+    later(0);
+    tabs.close();
+  });
   tabs.postMessage(me);
   connect();
+
+  return {
+    probe,
+    // A page that polls has reason to look now.
+    hasten() {
+      pause = POLL_MS;
+      if (polling && !source) later(0);
+    },
+  };
 }

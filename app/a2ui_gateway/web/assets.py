@@ -1,11 +1,13 @@
 """Static files: compressed once, and cached for good under a name that follows their content."""
 
 import gzip
+import re
 from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
 from mimetypes import guess_type
 from pathlib import Path
+from posixpath import dirname, normpath
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -15,14 +17,25 @@ from a2ui_gateway.rendering.kit import Kit
 from a2ui_gateway.rendering.styles import STATIC, stylesheet
 
 FOREVER = "public, max-age=31536000, immutable"
+IMPORT = re.compile(rb"^import .*'(.+)';$", re.MULTILINE)
 compressed = cache(gzip.compress)
 
 
 class Assets:
     def __init__(self, kit: Kit, stylesheets: Iterable[Path]) -> None:
-        scripts = [*sorted(STATIC.glob("js/*.js")), *STATIC.glob("vendor/htmx/*.js")]
+        scripts = [
+            *sorted(STATIC.glob("js/*.js")),
+            *STATIC.glob("vendor/htmx/*.js"),
+            *sorted(STATIC.glob("embed/*.js")),
+        ]
         self.files = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in scripts}
-        self.files["gateway.css"] = stylesheet(kit, stylesheets).encode()
+        self.modules = self._needed("js/gateway.js")
+        css = stylesheet(kit, stylesheets)
+        self.tokens = sorted(set(re.findall(r"--a2ui-[\w-]+", css)))
+        self.files["gateway.css"] = css.encode()
+        # Scoped, so that not even a catalog's or the operator's rules reach a host's page.
+        embedded = f"@scope (.a2ui-embed) {{\n{css}\n}}\n{(STATIC / 'embed/embed.css').read_text()}"
+        self.files["embed.css"] = embedded.encode()
         for catalog in kit.catalogs.values():
             for file in sorted(catalog.folder.glob("static/**/*")):
                 if file.is_file():
@@ -31,18 +44,26 @@ class Assets:
                     )
         self.version = blake2b(b"".join(self.files.values()), digest_size=5).hexdigest()
 
+    def _needed(self, name: str) -> list[str]:
+        """A module and all that it imports, for a page to ask for at once."""
+        paths = (path.decode() for path in IMPORT.findall(self.files[name]))
+        imported = (normpath(f"{dirname(name)}/{path}") for path in paths)
+        return list(dict.fromkeys([name, *(each for module in imported for each in self._needed(module))]))
+
     def respond(self, request: Request, name: str, version: str) -> Response:
         if name not in self.files:
             raise HTTPException(404)
         # During a rolling upgrade, a replica may be asked for another's version.
-        headers = {
-            "cache-control": FOREVER if version == self.version else "no-cache",
-            "vary": "accept-encoding",
-        }
-        body = self.files[name]
-        if accepts_gzip(request):
-            body, headers["content-encoding"] = compressed(body), "gzip"
-        return Response(body, media_type=guess_type(name)[0], headers=headers)
+        return file_response(
+            request, name, self.files[name], FOREVER if version == self.version else "no-cache"
+        )
+
+
+def file_response(request: Request, name: str, body: bytes, caching: str) -> Response:
+    headers = {"cache-control": caching, "vary": "accept-encoding"}
+    if accepts_gzip(request):
+        body, headers["content-encoding"] = compressed(body), "gzip"
+    return Response(body, media_type=guess_type(name)[0], headers=headers)
 
 
 def accepts_gzip(request: Request) -> bool:

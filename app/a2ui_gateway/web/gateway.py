@@ -1,10 +1,10 @@
 """The parts of one gateway, put together from its settings."""
 
-import hmac
 import os
 import re
 from collections.abc import Mapping
-from urllib.parse import urlencode
+from functools import partial
+from hashlib import blake2b
 
 from a2ui_gateway.agents.connect import connect
 from a2ui_gateway.agents.credentials import load_credentials
@@ -12,23 +12,32 @@ from a2ui_gateway.agents.interface import Agent
 from a2ui_gateway.agents.options import AgentOptions
 from a2ui_gateway.conversation.context import Context, Process
 from a2ui_gateway.conversation.hub import Hub
-from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
+from a2ui_gateway.rendering.kit import Kit
 from a2ui_gateway.settings import Settings
 from a2ui_gateway.store.opening import open_store
 from a2ui_gateway.surface.functions import Function
 from a2ui_gateway.web.assets import Assets
+from a2ui_gateway.web.media import Relay
 from a2ui_gateway.web.policy import Policy
+from a2ui_gateway.web.quotas import Quotas
+from a2ui_gateway.web.signin import SignIn, UserFunction
 
 NAMED = re.compile(r"([\w][\w .-]*)=(.+)")
 
 
 class Gateway:
     def __init__(
-        self, settings: Settings, functions: Mapping[str, Function] | None = None, agent: Agent | None = None
+        self,
+        settings: Settings,
+        functions: Mapping[str, Function] | None = None,
+        agent: Agent | None = None,
+        user: UserFunction | None = None,
     ) -> None:
         """`agent` takes the place of whatever the URL names."""
         self.settings = settings
         self.policy = Policy(settings)
+        self.sign_in = SignIn(settings, user)
+        self.quotas = Quotas(settings)
         self.kit = Kit(
             limits=settings.limits,
             catalog_dirs=settings.catalog_dirs,
@@ -43,6 +52,7 @@ class Gateway:
         store, self._key = open_store(settings.store, settings.secret, name=name, keep_seconds=keep)
         process = Process()
         self.hub = Hub(process, store, list(agents.values()), settings.idle_seconds)
+        self.relay = Relay(agents, self.hub, self.policy, self.sign)
         self.contexts = {
             name: Context(
                 process,
@@ -50,7 +60,7 @@ class Gateway:
                 self.kit,
                 each,
                 name or urls[name],
-                self._media(name, each),
+                partial(self.relay.address, name),
                 settings.report_errors,
                 not settings.inspect,
             )
@@ -58,7 +68,7 @@ class Gateway:
         }
 
     def sign(self, *parts: str) -> str:
-        return hmac.new(self._key, repr(parts).encode(), "sha256").hexdigest()[:32]
+        return blake2b(repr(parts).encode(), key=self._key, digest_size=16).hexdigest()
 
     def _connect(self, name: str, url: str) -> Agent:
         settings = self.settings
@@ -72,17 +82,6 @@ class Gateway:
             credentials=load_credentials(name, settings.agent_credentials, os.environ),
         )
         return connect(url, options)
-
-    def _media(self, name: str, agent: Agent) -> MediaPolicy:
-        def address(url: str, audience: Audience) -> str:
-            if not agent.relays(url):
-                return url
-            # Signed, so that the relay fetches only what the agent itself named.
-            return (
-                f"{audience.base}media?{urlencode({'a': name, 'u': url, 's': self.sign('media', name, url)})}"
-            )
-
-        return address
 
 
 def agent_urls(given: tuple[str, ...]) -> dict[str, str]:

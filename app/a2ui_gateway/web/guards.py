@@ -1,21 +1,36 @@
 """What every request must pass, and the headers that every response carries."""
 
+import os
+from urllib.parse import quote
+
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from a2ui_gateway.web.policy import Policy, host_of
+from a2ui_gateway.rendering.language import N_
+from a2ui_gateway.web.gateway import Gateway
+from a2ui_gateway.web.policy import host_of, is_outward
+from a2ui_gateway.web.signin import PEER
 
-CROSS_SITE = "This request came from another site, so it was refused."
+CROSS_SITE = N_("This request came from another site, so it was refused.")
+UNGUARDED = (
+    "Anyone who can reach this address could use the agent. "
+    "Give create_app a way to sign in, such as user=FUNCTION, or allow_anonymous=True."
+)
 PROBES = ("healthz", "readyz", "metrics")
 """Asked for by whatever name a supervisor knows. They show no conversation, and metrics need a token."""
 
 
 class Guards:
-    def __init__(self, app: ASGIApp, policy: Policy) -> None:
-        self._app = app
-        self._policy = policy
+    def __init__(self, app: ASGIApp, gateway: Gateway) -> None:
+        forwarders = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1").strip()
+        if forwarders != "*":
+            forwarders = ",".join([forwarders, *map(str, gateway.sign_in.proxies)])
+        self._app: ASGIApp = ProxyHeadersMiddleware(app, forwarders)  # type: ignore[arg-type,assignment]
+        self._policy = gateway.policy
+        self._only_local = not (gateway.sign_in.required or gateway.settings.allow_anonymous)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -29,19 +44,39 @@ class Guards:
                 message = {**message, "headers": [*message["headers"], *added]}
             await send(message)
 
-        await (self._refusal(scope) or self._app)(scope, receive, with_headers)
-
-    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
-        host = host_of(f"//{headers.get('host', '')}")
-        # An in-process client, as in a host app's tests, gives the server the name that it asks for.
-        known = self._policy.answers_to(host) or host == (scope.get("server") or [None])[0]
-        if not known and route_of(scope) not in PROBES:
-            advice = f"The gateway does not answer to the name {host!r}. Add it with --allow-host."
-            return PlainTextResponse(advice, 400)
+        scope[PEER] = _peer(scope, headers)
+        await (self._refusal(scope, headers) or _to_slash(scope) or self._app)(scope, receive, with_headers)
+
+    def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
         if scope["method"] not in ("GET", "HEAD") and _is_cross_site(headers):
             return PlainTextResponse(CROSS_SITE, 403)
+        if route_of(scope) in PROBES:
+            return None
+        header, server = headers.get("host", ""), (scope.get("server") or [""])[0]
+        # An in-process client, as in a host app's tests, gives the server the name that it asks for.
+        if not self._policy.answers_to(header) and (host := host_of(f"//{header}")) != (server or None):
+            advice = f"The gateway does not answer to the name {host!r}. Add it with --allow-host."
+            return PlainTextResponse(advice, 400)
+        # A mounted app cannot know at its start where its host will listen.
+        if self._only_local and is_outward(server):
+            return PlainTextResponse(UNGUARDED, 403)
         return None
+
+
+def _peer(scope: Scope, headers: Headers) -> str:
+    """Nothing, if a host's server may have put an address from X-Forwarded-For in the peer's place."""
+    host, port = scope.get("client") or ("", 0)
+    forwarded = ",".join(headers.getlist("x-forwarded-for"))
+    return "" if not port or f"{host}:" in forwarded or f"{host}]:" in forwarded else str(host)
+
+
+def _to_slash(scope: Scope) -> Response | None:
+    """Relative URLs need a prefix to end in a slash."""
+    if scope["path"] != scope.get("root_path") or not (last := route_of(scope)):
+        return None
+    query = scope["query_string"].decode("latin-1")
+    return RedirectResponse(f"./{quote(last)}/{'?' * bool(query)}{query}")
 
 
 def _is_cross_site(headers: Headers) -> bool:

@@ -22,11 +22,18 @@ CARD_PATIENCE = 0.5
 async def conversation_page(request: Request) -> Response:
     visit = await visit_of(request)
     await visit.choose_conversation()
+    response = await show_conversation(visit, "page.html")
+    visit.remember(response)
+    return response
+
+
+async def show_conversation(visit: Visit, template: str) -> Response:
+    query = visit.request.query_params
     card = await _card(visit)
 
     def draw(view: View, viewpoint: Viewpoint) -> Response:
         html = visit.render(
-            "page.html",
+            template,
             card=card,
             agents=list(visit.gateway.contexts),
             view=view,
@@ -34,14 +41,12 @@ async def conversation_page(request: Request) -> Response:
             start=viewpoint.start,
             earlier=max(0, viewpoint.start - 2 * PAGE_ITEMS) if viewpoint.start else None,
             once=new_id(),
-            note=request.query_params.get("note", ""),
-            still="still" in request.query_params,
+            note=query.get("note", ""),
+            still="still" in query,
         )
         return _page(visit, html)
 
-    response = await visit.conversation().look(visit.audience, visit.start, draw)
-    visit.remember(response)
-    return response
+    return await visit.conversation().look(visit.audience, visit.start, draw)
 
 
 async def new_conversation(request: Request) -> Response:
@@ -85,7 +90,6 @@ async def _card(visit: Visit) -> Card:
 
 def _page(visit: Visit, html: str) -> Response:
     headers = {"cache-control": "no-store"}
-    # A token in the page must not be compressed beside text that others can influence.
-    if accepts_gzip(visit.request) and not visit.visitor.query:
+    if accepts_gzip(visit.request):
         return HTMLResponse(gzip.compress(html.encode(), 3), headers=headers | {"content-encoding": "gzip"})
     return HTMLResponse(html, headers=headers)

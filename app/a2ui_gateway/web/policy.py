@@ -18,26 +18,27 @@ class Policy:
     """Raises ValueError for a setting that names no host or origin."""
 
     def __init__(self, settings: Settings) -> None:
-        self.origins = [_origin(each) for each in _listed(settings.allow_origins)]
+        self.origins = [_origin(each) for each in listed(settings.allow_origins)]
         self._hosts = ["localhost", "*.localhost"] + [
-            each if each == "*" else _host(each, "--allow-host") for each in _listed(settings.allow_hosts)
+            each if each == "*" else _host(each, "--allow-host") for each in listed(settings.allow_hosts)
         ]
-        self._media_hosts = [_host(each, "--media-host") for each in _listed(settings.media_hosts)]
+        self._media_hosts = [_host(each, "--media-host") for each in listed(settings.media_hosts)]
+        self.answers_to = lru_cache(64)(self._answers_to)
         self.headers = [
             (b"content-security-policy", self._csp(settings.csp).encode()),
             (b"referrer-policy", b"no-referrer"),
             (b"x-content-type-options", b"nosniff"),
         ]
 
-    def answers_to(self, host: str) -> bool:
+    def _answers_to(self, header: str) -> bool:
         """Any address will do: a stranger can point a name at us, but not an address."""
+        host = host_of(f"//{header}")
         return _is_address(host) or _matches(host, self._hosts)
 
     def loads(self, url: str) -> bool:
-        """Whether a page may load this media from where it is."""
-        if not self._media_hosts or url.startswith("data:"):
-            return True
-        return _matches(host_of(url), self._media_hosts)
+        """Whether a page may load this media from where it is. A relative URL would name our own site."""
+        host = host_of(url)
+        return bool(host) and (not self._media_hosts or _matches(host, self._media_hosts))
 
     def _csp(self, additions: Iterable[str]) -> str:
         hosts = [f"{scheme}://{host}:*" for host in self._media_hosts for scheme in ("http", "https")]
@@ -63,12 +64,18 @@ class Policy:
 
 def check_listening(settings: Settings, host: str) -> None:
     """Raises ValueError if listening on `host` would open the agent to anyone by oversight."""
-    loopback = host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+    loopback = host == "localhost" or (_is_address(host) and not is_outward(host))
     if not (loopback or settings.user_header or settings.token_secret or settings.allow_anonymous):
         raise ValueError(
             f"Anyone who can reach {host or 'this machine'} could use the agent. Set up sign-in with "
             "--user-header or --token-secret, or pass --allow-anonymous."
         )
+
+
+@lru_cache(64)
+def is_outward(host: str) -> bool:
+    """Whether this is an address that other machines can reach."""
+    return _is_address(host) and not (ip_address(host).is_loopback or host.startswith("::ffff:127."))
 
 
 def host_of(url: str) -> str:
@@ -79,7 +86,7 @@ def host_of(url: str) -> str:
         return ""
 
 
-def _listed(given: Iterable[str]) -> list[str]:
+def listed(given: Iterable[str]) -> list[str]:
     return [each for text in given for each in text.replace(",", " ").split()]
 
 

@@ -15,14 +15,18 @@ from a2ui_gateway.conversation.context import Context
 from a2ui_gateway.conversation.conversation import Conversation
 from a2ui_gateway.conversation.view import Viewpoint
 from a2ui_gateway.rendering.kit import Audience
-from a2ui_gateway.rendering.language import choose_locale, direction
+from a2ui_gateway.rendering.language import N_, choose_locale, direction
 from a2ui_gateway.web.gateway import Gateway
-from a2ui_gateway.web.guards import CROSS_SITE, hides_origin
+from a2ui_gateway.web.guards import CROSS_SITE, hides_origin, route_of
 from a2ui_gateway.web.identity import Visitor, cookie, identify, set_cookie
 
 CONVERSATION_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 PAGES = ("", "history", "new")
+INLINE = ("conversation", "send", "events")
 SCHEMES = ("light", "dark")
+BASE = re.compile(r"/(?:[\w.~%!$&*+,=@:;()-]+/)*", re.ASCII)
+"""Our path as a host's page sees it. It cannot name another site."""
+VISIT = "a2ui.visit"
 
 
 @dataclass
@@ -50,7 +54,7 @@ class Visit:
 
     def conversation(self) -> Conversation:
         if not CONVERSATION_ID.fullmatch(self.conversation_id):
-            raise HTTPException(400, "The parameter c must name a conversation.")
+            raise HTTPException(400, N_("This address names no conversation."))
         return self.gateway.hub.open(self.context, self.visitor.id, self.conversation_id)
 
     async def choose_conversation(self) -> None:
@@ -63,13 +67,13 @@ class Visit:
 
     def remember(self, response: Response) -> None:
         current = {f"current {self.agent}": self.conversation_id, "agent": self.agent.encode().hex()}
-        for name, value in (self.visitor.cookies | current).items():
+        for name, value in (current | {"visitor": self.visitor.badge}).items():
             if value:
                 set_cookie(self.gateway, self.request, response, name, value)
 
     def url(self, path: str, **changes: object) -> str:
         """Relative, so that it holds under any prefix. A parameter that is None or empty is left out."""
-        private = {} if path in PAGES else {"k": self.proof, **self.visitor.query}
+        private = {} if path in PAGES else {"k": self.proof, "base": self.audience.base}
         query = {"a": self.agent, "c": self.conversation_id, **private, **changes}
         kept = {name: value for name, value in query.items() if value not in (None, "")}
         return f"{self.audience.base or './'}{path}{'?' * bool(kept)}{urlencode(kept)}"
@@ -89,15 +93,17 @@ def render_page(gateway: Gateway, audience: Audience, template: str, **values: A
             direction=direction(audience.locale),
             locale=audience.locale,
             static=f"{audience.base}static/{gateway.assets.version}",
+            modules=gateway.assets.modules,
             **values,
         )
     )
 
 
 def audience_of(gateway: Gateway, request: Request) -> Audience:
-    return Audience(
-        choose_locale(gateway.settings.locale or request.headers.get("accept-language", "")[:200])
-    )
+    locale = choose_locale(gateway.settings.locale or request.headers.get("accept-language", "")[:200])
+    base = request.query_params.get("base", "")
+    inline = len(base) < 500 and BASE.fullmatch(base) and route_of(request.scope) in INLINE
+    return Audience(locale, base if inline else "")
 
 
 def new_id() -> str:
@@ -109,15 +115,28 @@ def whole_number(text: object) -> int | None:
 
 
 async def visit_of(request: Request) -> Visit:
-    gateway: Gateway = request.app.state.gateway
-    query = request.query_params
-    last = cookie(gateway, request, "agent")
-    usual = next(
+    """Admits the request, or raises the HTTPException that refuses it."""
+    if VISIT not in request.scope:
+        request.scope[VISIT] = await _admit(request)
+    visit: Visit = request.scope[VISIT]
+    return visit
+
+
+def _usual_agent(gateway: Gateway, request: Request) -> str:
+    """The one last shown on our own page. An embed does not follow that choice."""
+    last = cookie(gateway, request, "agent") if route_of(request.scope) in PAGES else ""
+    return next(
         (name for name in gateway.contexts if name.encode().hex() == last), next(iter(gateway.contexts))
     )
-    if (agent := query.get("a", usual)) not in gateway.contexts:
-        raise HTTPException(404, "There is no agent of that name.")
+
+
+async def _admit(request: Request) -> Visit:
+    gateway: Gateway = request.app.state.gateway
+    query = request.query_params
     visitor = await identify(gateway, request)
+    gateway.quotas.count_request(visitor.id)
+    if (agent := query.get("a") or _usual_agent(gateway, request)) not in gateway.contexts:
+        raise HTTPException(404, N_("There is no agent of that name."))
     await gateway.hub.start()
     visit = Visit(
         gateway,
@@ -129,7 +148,7 @@ async def visit_of(request: Request) -> Visit:
         whole_number(query.get("from")),
     )
     if "k" in query and not hmac.compare_digest(query["k"].encode(), visit.proof.encode()):
-        raise HTTPException(401, "This page was opened by someone else. Reload it.")
+        raise HTTPException(401, N_("This page was opened by someone else. Reload it."))
     if "k" not in query and hides_origin(request):
         raise HTTPException(403, CROSS_SITE)
     return visit
