@@ -1,7 +1,6 @@
 """The processes of a benchmark, each on a free loopback port."""
 
 import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,16 +18,20 @@ def listening(*command, **options):
     """Runs `command` with a port as its last argument. Gives the process, with its `port` and `url`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    process = psutil.Popen([*map(str, command), str(port)], stdout=subprocess.DEVNULL, **options)
-    process.port, process.url = port, f"http://127.0.0.1:{port}/"
-    try:
-        while not _listens(port):
-            assert process.poll() is None, f"{command} exited"
-            time.sleep(0.005)
-        yield process
-    finally:
-        process.terminate()
-        process.wait()
+    with tempfile.NamedTemporaryFile() as log:
+        process = psutil.Popen([*map(str, command), str(port)], stdout=log, stderr=log, **options)
+        process.port, process.url = port, f"http://127.0.0.1:{port}/"
+        try:
+            while not _listens(port):
+                assert process.poll() is None, f"{command} exited"
+                time.sleep(0.005)
+            yield process
+        except Exception as error:
+            error.add_note(Path(log.name).read_text()[-3000:])
+            raise
+        finally:
+            process.terminate()
+            process.wait()
 
 
 def script(name, *arguments):

@@ -67,6 +67,18 @@ def rows(count, seed=1):
     return surface(nodes, {"items": items(count, seed)})
 
 
+def searchable(count, seed=1):
+    """The list, below a field and its echo."""
+    opened, nodes, model = rows(count, seed)
+    listed, *others = nodes["updateComponents"]["components"]
+    above = [
+        node("root", "Column", children=["query", "echo", "list"]),
+        node("query", "TextField", label="Search", value=at("/query")),
+        node("echo", "Text", text=call("formatString", value="Seeking ${/query}")),
+    ]
+    return [opened, message("updateComponents", components=[*above, listed | {"id": "list"}, *others]), model]
+
+
 def components(count, seed=1):
     """Each component has a definition of its own."""
     texts = [node(f"t{item['id']}", "Text", text=item["name"]) for item in items(count, seed)]
@@ -116,3 +128,42 @@ def form():
     ]
     model = {"status": "Welcome", "email": "a@example.com", "first": "A", "last": "B", "seats": 5}
     return surface(nodes, model | {"phone": "5550100", "postcode": "12345", "start": "2027-03-01"})
+
+
+def as_v1_0(messages):
+    """The same stream in A2UI 1.0."""
+
+    def spelled(value):
+        if isinstance(value, list):
+            return list(map(spelled, value))
+        if not isinstance(value, dict) or "componentId" in value:
+            return value
+        return {"@" * (key in ("path", "call")) + key: spelled(each) for key, each in value.items()}
+
+    opened, nodes, model = ({**each, "version": "1.0"} for each in messages)
+    opened["createSurface"] = {"surfaceId": "main", "catalogId": BASIC.replace("v0_9", "v1_0")}
+    return [opened, spelled(nodes), model]
+
+
+def rows_v0_8(count, seed=1):
+    """As `rows`, but v0.8 has no functions to format the price."""
+    listed = {"Row": ["about", "price", "buy"], "Column": ["name", "detail"]}
+    kinds = {
+        "root": {"List": {"children": {"template": {"componentId": "card", "dataBinding": "/items"}}}},
+        "card": {"Card": {"child": "row"}},
+        "row": {"Row": {"children": {"explicitList": listed["Row"]}}},
+        "about": {"Column": {"children": {"explicitList": listed["Column"]}}},
+        **{id: {"Text": {"text": at(id)}} for id in ("name", "detail", "price")},
+        "buy": {"Button": {"child": "label", "action": {"name": "buy"}}},
+        "label": {"Text": {"text": {"literalString": "Buy"}}},
+    }
+    entries = [
+        {"key": str(item["id"]), "valueMap": [{"key": k, "valueString": str(v)} for k, v in item.items()]}
+        for item in items(count, seed)
+    ]
+    bodies = {
+        "surfaceUpdate": {"components": [{"id": id, "component": kind} for id, kind in kinds.items()]},
+        "dataModelUpdate": {"path": "/items", "contents": entries},
+        "beginRendering": {"root": "root"},
+    }
+    return [{kind: {"surfaceId": "main", **body}} for kind, body in bodies.items()]
