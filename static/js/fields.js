@@ -17,7 +17,9 @@ export class Fields {
   named = name => [...document.getElementsByName(name)];
 
   read(input) {
-    if (input.type == 'file') return [...input.files];
+    // One byte past the limit is enough for the server to refuse a file.
+    const cut = file => new File([file.slice(0, +input.dataset.size + 1 || file.size)], file.name, {type: file.type});
+    if (input.type == 'file') return [...input.files].map(cut);
     if (input.selectedOptions) return [...input.selectedOptions].map(option => option.value);
     if (!ticks(input)) return [input.value];
     return this.named(input.name).filter(each => each.checked).map(each => each.value);
@@ -25,6 +27,7 @@ export class Fields {
 
   hold(name, values, post) {
     this.held.set(name, {values, post});
+    if (values[0] instanceof File) this.named(name)[0].ariaBusy = true;
   }
 
   reconcile(settled) {
@@ -49,6 +52,7 @@ export class Fields {
       input.checked = input.defaultChecked;
     } else if (input.type == 'file') {
       input.value = '';
+      input.ariaBusy = null;
     } else if (input.type != 'password' || !input.hasAttribute('data-filled')) {
       this.#show(input, [input.defaultValue]);
     }

@@ -9,6 +9,7 @@ _HOMES = {
     "serve": "serving",
     "render": "files",
     "check": "files",
+    "catalog": "catalog",
     "demo-agent": "serving",
 }
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from a2ui_gateway.protocol.changes import Path
+from a2ui_gateway.rendering.files import Held, Intake, Refusal
 from a2ui_gateway.rendering.nodes import Node
 from a2ui_gateway.surface.actions import Action
 from a2ui_gateway.surface.checks import Failure
@@ -45,6 +46,17 @@ class Field(Struct):
     @property
     def invalid(self) -> bool:
         return any(failure.severity == "error" for failure in self.failures)
+
+
+class Upload(Field, kw_only=True):
+    intake: Intake
+    files: list[Held]
+    refusals: list[Refusal]
+    """Of the last choice."""
+
+    @property
+    def invalid(self) -> bool:
+        return bool(self.refusals) or super().invalid
 
 
 class Button(Struct):
@@ -118,6 +130,11 @@ def choices(options: Sequence[str], most: int | None = None) -> Format:
     return Format(show, lambda values: show(list(values)), most=most)
 
 
+def names() -> Format:
+    """Any list of texts."""
+    return Format(lambda value: [*map(to_text, value)] if isinstance(value, list) else [], list)
+
+
 def moment(kind: str) -> Format:
     """For an input of type date, time or datetime-local: the wall time as written."""
 
@@ -138,5 +155,5 @@ def moment(kind: str) -> Format:
 
 
 FORMATS: dict[str, Callable[..., Format]] = {
-    make.__name__: make for make in (line, lines, secret, numeral, boolean, number, choices, moment)
+    make.__name__: make for make in (line, lines, secret, numeral, boolean, number, choices, names, moment)
 }

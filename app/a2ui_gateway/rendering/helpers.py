@@ -1,22 +1,28 @@
 """`ui`, a component template's way to inputs, actions, view state and media."""
 
+from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
 from markupsafe import Markup, escape
+from msgspec import convert
+from msgspec.structs import astuple
 
 from a2ui_gateway.protocol.changes import Json
+from a2ui_gateway.protocol.pointers import format_pointer
 from a2ui_gateway.protocol.problems import ExpressionError
-from a2ui_gateway.rendering.controls import FORMATS, Button, Control, Field, Format, line
+from a2ui_gateway.rendering.controls import FORMATS, Button, Control, Field, Format, Upload, line
+from a2ui_gateway.rendering.files import Holding, intake
 from a2ui_gateway.rendering.kit import Audience, MediaPolicy
 from a2ui_gateway.rendering.language import translations
 from a2ui_gateway.rendering.nodes import Node
 from a2ui_gateway.rendering.slots import OWN_ID
 from a2ui_gateway.surface.actions import Action, field_stamp
-from a2ui_gateway.surface.bindings import with_sight
+from a2ui_gateway.surface.bindings import Binding, with_sight
 from a2ui_gateway.surface.checks import Failure
 from a2ui_gateway.surface.coercion import to_text
 from a2ui_gateway.surface.data import digest
+from a2ui_gateway.surface.functions import BASIC_FUNCTIONS
 from a2ui_gateway.surface.patterns import matches
 from a2ui_gateway.surface.scope import Pending, Scope, Sight
 from a2ui_gateway.surface.urls import media_url
@@ -62,6 +68,55 @@ class Ui:
         safe = media_url(to_text(url))
         return self._media(safe, self.audience) if safe else ""
 
+    def static(self, name: str) -> str:
+        """The address of a file in the catalog's static/ folder."""
+        kind = self._node.plan.type
+        assert kind and kind.folder
+        return kind.folder.url(name, self.audience.base)
+
+    def call(self, name: str, /, *args: Any, **named: Any) -> Any:
+        """Run a function of functions.py, of create_app or of the basic catalog."""
+        kind, self.particular = self._node.plan.type, True
+        if kind and name in kind.helpers:
+            return kind.helpers[name](*args, **named)
+        return BASIC_FUNCTIONS[name](named, self._node.scope.reader.env)
+
+    def part(self, key: int | str) -> Markup:
+        """The first attributes of an element that is patched by itself when nothing around it changes."""
+        return Markup(f'id="{OWN_ID}-{escape(key)}" data-part')
+
+    def path(self, prop: str) -> str:
+        """The pointer that a property is bound to, or "" if it is not bound."""
+        binding, self.particular = self._node.plan.bindings.get(f"/{prop}"), True
+        return format_pointer(binding.locate(self._node.scope)) or "/" if binding else ""
+
+    def read(self, pointer: str) -> Any:
+        """The data at a pointer. The component is drawn again when it changes."""
+        self.particular = True
+        return Binding(pointer)(self._node.scope)
+
+    def row(self, prop: str, index: int) -> Scope | None:
+        """The scope of one item of a bound list, for `button`. None if the property is not bound."""
+        scope, binding = self._node.scope, self._node.plan.bindings.get(f"/{prop}")
+        if binding is None:
+            return None
+        items = scope.reader.keys(path := binding.locate(scope))
+        key = next(islice(items, index, None)) if isinstance(items, dict) else str(index)
+        return Scope(scope.reader, (*path, key), index)
+
+    def counted(self, text: str) -> str:
+        """`text`, once it is known that the surface has the time and the room for it."""
+        reader = self._node.scope.reader
+        reader.check_time()
+        return reader.text(text)
+
+    def report(self, prop: str, cause: str) -> str:
+        """Tell the agent what is wrong with a property. The component still shows."""
+        self.particular = True
+        if (f"/{prop}", cause) not in (errors := self._node.scope.reader.errors):
+            errors.append((f"/{prop}", cause))
+        return ""
+
     def view(self, key: str, default: str = "") -> Field:
         """State that outlives patches and reloads but is not the agent's. Any input of its name sets it."""
         name = f"{self._node.id}.{key}"
@@ -90,9 +145,22 @@ class Ui:
         )
         return self._add(Field(name, node, form.show(value), form, path or None, shown, blocks))
 
+    def upload(self, prop: str, accept: list[str], size: float, most: float = 1) -> Upload:
+        """An input for files. Their names are written to `prop`, and it holds only those named there."""
+        names = self.field(prop, "names")
+        kept = convert(self._node.scope.reader.surface.view.get(f"{names.name}.files", {}), Holding)
+        files = [file for file in kept.files if file.name in names.value]
+        upload = Upload(
+            *astuple(names), intake=intake(accept, size, most), files=files, refusals=kept.refusals
+        )
+        self.controls[-1] = upload
+        return upload
+
     def button(self, action: Action, scope: Scope | None = None) -> Button:
         """A button for an action, in this component's scope or in one of its rows."""
         node, self.particular = self._node, True
+        # A row's button is named by the row, wherever sorting has put it.
+        key = f"r{digest(scope.base):x}" if scope else len(self.controls)
         scope = scope or node.scope
         failures = self._failures(scope) if node.plan.checks else []
         blocked, url = bool(failures) and any(failure.severity == "error" for failure in failures), ""
@@ -104,8 +172,8 @@ class Ui:
                     scope.reader.errors.append(("/action", str(error)))
             blocked = blocked or not url
         elif action.asks_agent:
-            action.resolve(scope)  # so that the agent's answers are at hand by the click
-        name = f"{node.id}.{len(self.controls)}.{action.stamp(scope):x}"
+            action.prepare(scope)  # so that the agent's answers are at hand by the click
+        name = f"{node.id}.{key}.{action.stamp(scope):x}"
         shown = failures if name in scope.reader.surface.refused else []
         button = Button(name, node, scope, action, blocked, shown, "" if blocked else url)
         self.controls.append(button)

@@ -1,34 +1,49 @@
 """Everything that rendering needs and no conversation owns: catalogs, templates and limits."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from decimal import ROUND_DOWN, Context
 from importlib.resources import files
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from jinja2 import (
+    BytecodeCache,
     ChoiceLoader,
     Environment,
     FileSystemLoader,
     PrefixLoader,
     StrictUndefined,
-    TemplateSyntaxError,
+    TemplateNotFound,
 )
+from jinja2.bccache import Bucket
+from jinja2.loaders import split_template_path
 from msgspec import Struct
+from msgspec.structs import replace
 
+from a2ui_gateway.protocol.changes import Json
 from a2ui_gateway.protocol.limits import Limits
 from a2ui_gateway.rendering import markdown
-from a2ui_gateway.rendering.catalogs import Catalog, CatalogError, load_catalog
+from a2ui_gateway.rendering.catalogs import Catalog, PythonFunctions, load_catalog
+from a2ui_gateway.rendering.folders import CatalogError, mistake, read_text, visible
 from a2ui_gateway.rendering.icons import icon
 from a2ui_gateway.rendering.language import translations
+from a2ui_gateway.rendering.publishing import VERSIONS, publish
 from a2ui_gateway.rendering.theme import surface_theme
 from a2ui_gateway.surface.coercion import to_text
-from a2ui_gateway.surface.functions import Function
 from a2ui_gateway.surface.urls import link_url
 
 TEMPLATES = Path(str(files("a2ui_gateway.templates")))
 TWELVE_DIGITS = Context(12, ROUND_DOWN)
 """A range input reaches its maximum only if its steps do not add up to more."""
+GLOBALS: dict[str, Any] = {"icon": icon, "surface_theme": surface_theme}
+FILTERS: dict[str, Any] = {
+    "markdown": markdown.block,
+    "inline": markdown.inline,
+    "text": to_text,
+    "rounded_down": lambda step: float(TWELVE_DIGITS.create_decimal(repr(step))),
+    "link": lambda url: link_url(to_text(url)) or "",
+}
 
 
 class Audience(Struct, frozen=True):
@@ -50,6 +65,32 @@ class _Environment(Environment):
             return obj[attribute]
         return super().getattr(obj, attribute)
 
+    def join_path(self, template: str, parent: str) -> str:
+        """A name such as `_parts.html` is the file beside the template that uses it."""
+        folder, slash, _ = parent.rpartition("/")
+        return folder + slash + template if template.startswith("_") else template
+
+
+class _Files(FileSystemLoader):
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        for folder in self.searchpath:
+            if (file := Path(folder, *split_template_path(template))).is_file():
+                return read_text(file), str(file), lambda: True
+        raise TemplateNotFound(template)
+
+
+class _Compiled(BytecodeCache):
+    """Each language has an environment, and a template is compiled once for them all."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get(bucket.key)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.code
+
 
 class Kit:
     def __init__(
@@ -58,39 +99,31 @@ class Kit:
         limits: Limits | None = None,
         catalog_dirs: Iterable[Path] = (),
         template_dirs: Iterable[Path] = (),
-        functions: Mapping[str, Function] | None = None,
+        functions: PythonFunctions | None = None,
         agent_themes: bool = True,
     ) -> None:
         self.limits = limits or Limits()
         self.agent_themes = agent_themes
-        self.basic = load_catalog(TEMPLATES / "basic", "basic", None, functions or {})
-        folders = [
-            file.parent for file in sorted(TEMPLATES.glob("*/catalog.json")) if file.parent.name != "basic"
-        ]
-        catalog_dirs, template_dirs = list(catalog_dirs), list(template_dirs)
-        loaded = [self.basic]
-        for folder in [*folders, *catalog_dirs]:
-            name = folder.resolve().name
-            name += f"-{len(loaded)}" * any(name == catalog.name for catalog in loaded)
-            loaded.append(load_catalog(folder, name, self.basic, functions or {}))
-        self.catalogs: dict[str, Catalog] = {catalog.id: catalog for catalog in loaded}
+        catalog_dirs, template_dirs = list(dict.fromkeys(catalog_dirs)), list(template_dirs)
+        self._folders = (*template_dirs, *catalog_dirs)
+        for folder in self._folders:
+            if not folder.is_dir():
+                raise CatalogError(f"{folder} is not a folder")
+        self.loaded = _load([TEMPLATES / "basic", TEMPLATES / "extended", *catalog_dirs], functions or {})
+        """The basic catalog, the extended one, then the operator's."""
+        self.basic = self.loaded[0]
+        self.catalogs = _by_id(self.loaded)
 
-        ours = ChoiceLoader(
-            [
-                PrefixLoader(
-                    {catalog.name: FileSystemLoader(catalog.folder, "utf-8-sig") for catalog in loaded}
-                ),
-                FileSystemLoader(TEMPLATES),
-            ]
-        )
-        overrides = FileSystemLoader(template_dirs, "utf-8-sig")
-        self._loader = ChoiceLoader([overrides, ours, PrefixLoader({"default": ours}, delimiter=":")])
+        folders = PrefixLoader({catalog.name: _Files(catalog.folder) for catalog in self.loaded})
+        ours = ChoiceLoader([folders, _Files(TEMPLATES)])
+        originals = PrefixLoader({"default": ours}, delimiter=":")
+        self._loader = ChoiceLoader([_Files(template_dirs), ours, originals])
+        self._compiled = _Compiled()
         self._environments: dict[int, Environment] = {}
-        for folder in [*catalog_dirs, *template_dirs]:
-            self._check_templates(folder)
+        self._proofread(template_dirs)
 
     def environment(self, locale: str) -> Environment:
-        words = translations(locale)
+        words = translations(locale, self._folders)
         if id(words) not in self._environments:
             environment = _Environment(
                 loader=self._loader,
@@ -100,27 +133,67 @@ class Kit:
                 lstrip_blocks=True,
                 auto_reload=False,
                 cache_size=-1,
+                bytecode_cache=self._compiled,
                 extensions=["jinja2.ext.i18n"],
             )
             environment.install_gettext_translations(words, newstyle=True)  # type: ignore[attr-defined]
-            environment.globals |= {"icon": icon, "surface_theme": surface_theme}
-            environment.filters |= {
-                "markdown": markdown.block,
-                "inline": markdown.inline,
-                "text": to_text,
-                "rounded_down": lambda step: float(TWELVE_DIGITS.create_decimal(repr(step))),
-                "link": lambda url: link_url(to_text(url)) or "",
-            }
+            environment.globals |= GLOBALS
+            environment.filters |= FILTERS
             self._environments[id(words)] = environment
         return self._environments[id(words)]
 
-    def _check_templates(self, folder: Path) -> None:
-        if not folder.is_dir():
-            raise CatalogError(f"{folder} is not a folder")
-        for file in sorted(folder.rglob("*.html")):
-            try:
-                self.environment("en").compile(file.read_text("utf-8-sig"))
-            except TemplateSyntaxError as error:
-                raise CatalogError(f"{file}:{error.lineno}: {error.message}") from None
-            except UnicodeError:
-                raise CatalogError(f"{file}:1: save this file as UTF-8") from None
+    def compile(self) -> None:
+        """Every template, so that no visitor waits for one."""
+        environment = self.environment("en_US")
+        for name in self._loader.list_templates():
+            ours = not name.startswith(("default:", "standalone")) and "/static/" not in name
+            if ours and name.endswith(".html") and "/." not in f"/{name}":
+                environment.get_template(name)
+
+    def offers(self) -> tuple[list[str], list[Json]]:
+        """The ids to announce beside the basic catalog's, and the schemas for agents that take them inline."""
+        added = [each for each in [*self.loaded[2:], self.loaded[1]] if each.id != self.basic.id]
+        schemas = [publish(catalog, self.basic, version) for catalog in added for version in VERSIONS]
+        return [catalog.id for catalog in added], schemas
+
+    def _proofread(self, template_dirs: list[Path]) -> None:
+        files = [
+            (file, f"{catalog.name}/{file.name}", catalog.components.get(file.stem))
+            for catalog in self.loaded[2:]
+            for file in visible(catalog.folder, "*.html")
+        ]
+        kinds = {kind.template: kind for each in self.loaded[::-1] for kind in each.components.values()}
+        for folder in template_dirs:
+            names = {file: file.relative_to(folder).as_posix() for file in visible(folder, "**/*.html")}
+            if TEMPLATES not in folder.parents:
+                files += [(file, name, kinds.get(name)) for file, name in names.items()]
+        for file, name, kind in files:
+            from a2ui_gateway.rendering.proofreading import proofread  # it knows `ui`, which needs a kit
+
+            proofread(self.environment("en_US"), file, name, kind)
+
+
+def _load(folders: list[Path], functions: PythonFunctions) -> list[Catalog]:
+    loaded: list[Catalog] = []
+    for folder in folders:
+        name = folder.resolve().name
+        name += f"-{len(loaded)}" * (name in ("js", "vendor", *(catalog.name for catalog in loaded)))
+        catalog = load_catalog(folder, name, loaded[:2], functions)
+        for other in (each for each in loaded[2:] if each.id == catalog.id):
+            raise mistake(folder / "catalog.json", f"{other.folder} has the same catalogId", "catalogId")
+        loaded.append(catalog)
+    return loaded
+
+
+def _by_id(loaded: list[Catalog]) -> dict[str, Catalog]:
+    """A surface that names the basic catalog, or none, may use the others' additions too.
+
+    The official v0.8 samples do, and so does an agent whose SDK merges an inline catalog into its own.
+    """
+    catalogs = {catalog.id: catalog for catalog in loaded}
+    basic = catalogs[loaded[0].id]
+    components, functions = loaded[1].components | basic.components, dict(basic.functions)
+    for catalog in loaded[:1:-1]:
+        added = {kind: catalog.components[kind] for kind in catalog.definitions.keys() - loaded[0].components}
+        components, functions = components | added, functions | catalog.functions
+    return catalogs | {basic.id: replace(basic, components=components, functions=functions)}

@@ -1,11 +1,15 @@
 """A visitor's POST, from the script or from a plain form."""
 
+from msgspec.structs import replace
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from a2ui_gateway.conversation.posts import Post
+from a2ui_gateway.conversation import uploads
+from a2ui_gateway.conversation.conversation import Conversation
+from a2ui_gateway.conversation.posts import Post, accepted_files
+from a2ui_gateway.rendering.files import Chosen
 from a2ui_gateway.web.visit import Visit, visit_of, whole_number
 
 FIELDS = 200_000
@@ -22,7 +26,11 @@ async def send(request: Request) -> Response:
             if len(form) > 1000
             else _post(visit, form)
         )
+        files = await _files(form)
     conversation = visit.conversation()
+    if files:
+        post = replace(post, files=files, fields={name: [] for name in files} | post.fields)
+        await _store_files(visit, conversation, post)
     receipt = await conversation.submit(post, visit.viewpoint)
     visit.context.process.counts["posts", receipt.verdict] += 1
     if not post.whole_form:
@@ -37,6 +45,25 @@ async def send(request: Request) -> Response:
     # Whatever the page showed must stay on it, since the anchor may lie there.
     address = visit.url("", note=note, **{"from": None if answered else visit.start})
     return RedirectResponse(f"{address}#{'a2ui-end' if answered else receipt.anchor}", 303)
+
+
+async def _files(form: FormData) -> dict[str, list[Chosen]]:
+    files: dict[str, list[Chosen]] = {}
+    for name, value in form.multi_items():
+        if not isinstance(value, str) and value.filename:  # an input with no file sends a nameless one
+            chosen = Chosen(value.filename, value.content_type or "", await value.read())
+            files.setdefault(name, []).append(chosen)
+    return files
+
+
+async def _store_files(visit: Visit, conversation: Conversation, post: Post) -> None:
+    accepted, used = await conversation.look(
+        visit.audience,
+        visit.viewpoint.start,
+        lambda view, _: (accepted_files(view, post), uploads.in_use(view.state)),
+    )
+    if accepted:
+        await uploads.keep(visit.context.store, conversation.journal.key, accepted, used)
 
 
 def _post(visit: Visit, form: FormData) -> Post:

@@ -1,0 +1,1 @@
+"""The code behind the extended catalog's templates."""
