@@ -10,6 +10,7 @@ _HOMES = {
     "render": "files",
     "check": "files",
     "catalog": "catalog",
+    "preview": "files",
     "demo-agent": "serving",
 }
 

@@ -63,7 +63,7 @@ def page(playback: Playback, stylesheets: Paths = ()) -> str:
         css=_css(playback.kit, _paths(stylesheets)),
         surfaces=view.transcript(),
         shows=playback.shows,
-        whole=not playback.has_errors and all(tree.frame.groups[0] for tree in view.trees.values()),
+        whole=playback.is_whole,
     )
 
 

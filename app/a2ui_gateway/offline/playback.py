@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from a2ui_gateway.agents.interface import Ui, Unreadable
 from a2ui_gateway.conversation.events import Ask, Asked, Entry, Heard
 from a2ui_gateway.conversation.rules import Rules
 from a2ui_gateway.conversation.state import State
 from a2ui_gateway.conversation.view import View, Viewpoint
+from a2ui_gateway.offline.findings import Finding, finding
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.protocol.reader import Found
 from a2ui_gateway.rendering.diagnosis import MOST, diagnose, has_root
@@ -17,38 +16,6 @@ from a2ui_gateway.rendering.tree import Tree
 from a2ui_gateway.surface.model import Surface
 
 TURN = "file"
-
-
-class Finding(Struct, frozen=True):
-    """A problem and its place. `line` and `message` count from 1, and are None where there is none."""
-
-    line: int | None
-    message: int | None
-    severity: str
-    surface: str
-    pointer: str
-    code: str
-    cause: str
-
-    def describe(self, source: str) -> str:
-        """One line, which begins as a compiler's does so that editors can follow it."""
-        where = [
-            f"message {self.message}" if self.message else "",
-            f"surface {self.surface[:80]}" if self.surface else "",
-            f"at {self.pointer}" if self.pointer else "",
-        ]
-        place = ", ".join(filter(None, where))
-        text = f"{source}{f':{self.line}' if self.line else ''}: {self.severity}: {self.cause}"
-        return printable(f"{text} ({place})" if place else text)
-
-
-def printable(text: str) -> str:
-    """An agent's text must not start a line or steer the terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def unreadable(cause: str) -> Finding:
-    return Finding(None, None, "error", "", "", "UNREADABLE", cause)
 
 
 def as_event(found: Found) -> Ui | Unreadable:
@@ -71,11 +38,16 @@ class Playback:
         if not state.surfaces.live and not self.findings:
             cause = "every surface is deleted by the end" if self._first else "no surface is created"
             self._note(Problem("", "", f"there is nothing to show: {cause}", warning=True), 0)
-        self.findings.sort(key=lambda finding: finding.message or 0)
+        self.findings.sort(key=lambda each: each.message or 0)
 
     @property
     def has_errors(self) -> bool:
-        return any(finding.severity == "error" for finding in self.findings)
+        return any(each.severity == "error" for each in self.findings)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether there is no error, and each surface that is left has its root."""
+        return not self.has_errors and all(map(has_root, self.view.state.surfaces.live.values()))
 
     def _play(self) -> State:
         state = State()
@@ -104,18 +76,7 @@ class Playback:
     def _note(self, problem: Problem, otherwise: int) -> None:
         number = problem.message or otherwise
         line = self._messages[number - 1].line if number else 0
-        severity = "warning" if problem.warning else "error"
-        self.findings.append(
-            Finding(
-                line or None,
-                number or None,
-                severity,
-                problem.surface,
-                problem.pointer,
-                problem.code,
-                problem.cause,
-            )
-        )
+        self.findings.append(finding(problem, number, line))
 
 
 def _unrelayed(url: str, audience: Audience) -> str:

@@ -46,6 +46,7 @@ ROUTES = [
     Route("/media", files.media),
     Route("/scheme", appearance.choose_scheme, methods=["POST"]),
     *embedding.ROUTES,
+    Route("/export", inspector.export),
     *operations.ROUTES,
 ]
 
