@@ -94,6 +94,8 @@ class Page:
             target.insert(len(target.children), swap.children)
         elif style in ("beforebegin", "afterend"):
             target.parent.insert(target.parent.children.index(target) + (style == "afterend"), swap.children)
+        elif style == "outerHTML":
+            target.replace(swap.children)
         elif style == "outerMorph":
             target.replace(_morph(target, swap))
         else:

@@ -202,7 +202,7 @@ def test_without_script_a_form_sent_twice_acts_once(agent, gateway, visit):
     say(page, "hello")
     with page.expect_request("**/send*") as caught:
         page.get_by_role("button", name="Send it").click()
-    assert page.request.fetch(caught.value).ok
+    assert page.request.fetch(caught.value, max_redirects=0).status == 303
     say(page, "after")
     eventually(lambda: agent.heard[-1]["parts"][0].get("text") == "after")
     assert len(agent.received("action")) == 1

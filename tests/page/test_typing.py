@@ -146,6 +146,7 @@ def test_tab_dialog_scroll_and_sound_outlive_patches(show):
     page.locator("audio").evaluate("audio => audio.play()")
     page.get_by_role("button", name="Details").click()
     page.get_by_text("Row 79").scroll_into_view_if_needed()
+    page.get_by_text("Row 79").click()  # which waits until the rows around it are laid out
     before = page.get_by_text("Row 79").bounding_box()
 
     reply.send(data("/about", "Another name"), data("/rows/78", "Row 87"))

@@ -1,11 +1,11 @@
 """The command that prints a catalog."""
 
-import json
 from pathlib import Path
 
 import click
+from msgspec import json
 
-from a2ui_gateway.protocol.carriage import _version_of
+from a2ui_gateway.protocol.carriage import catalog_version
 from a2ui_gateway.rendering.folders import CatalogError
 from a2ui_gateway.rendering.kit import Kit
 from a2ui_gateway.rendering.publishing import VERSIONS, publish
@@ -36,12 +36,11 @@ def catalog(name: str, version: str | None, compact: bool) -> None:
         raise click.ClickException(str(error)) from None
     chosen = kit.basic if name == "basic" else kit.loaded[-1]
     schema = publish(chosen, kit.basic, version or _own_version(chosen.schema if name not in SHIPPED else {}))
-    layout = {"separators": (",", ":")} if compact else {"indent": 2}
-    click.echo(json.dumps(schema, ensure_ascii=False, **layout).encode())  # type: ignore[arg-type]
+    click.echo(json.format(json.encode(schema), indent=-1 if compact else 2))
 
 
 def _own_version(schema: dict[str, object]) -> str:
     """A schema that shows no sign of v0.8 suits any version."""
-    version, text = _version_of(schema), json.dumps(schema)
+    version, text = catalog_version(schema), json.encode(schema).decode()
     signs = "styles" in schema or '"literal' in text or '"explicitList"' in text
     return "v0.9" if version == "v0.8" and not signs else version

@@ -87,7 +87,7 @@ def preview(file: str, port: int, **values: Any) -> None:
 
     import uvicorn
 
-    from a2ui_gateway.cli.server import _listen
+    from a2ui_gateway.cli.server import listen
     from a2ui_gateway.offline.page import known_locale
     from a2ui_gateway.web.inspector.preview import Preview
 
@@ -107,7 +107,7 @@ def preview(file: str, port: int, **values: Any) -> None:
         app = Preview(
             Path(_name(file)).name, lambda: _content(file) if follows else first, tell, settings
         ).app()
-        listener = _listen("127.0.0.1", port)
+        listener = listen("127.0.0.1", port)
     _print(f"Open http://127.0.0.1:{listener.getsockname()[1]}/", err=True)
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
     with suppress(KeyboardInterrupt):

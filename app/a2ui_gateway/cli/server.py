@@ -29,7 +29,7 @@ def run_gateway(settings: Settings, serving: Serving) -> None:
         if serving.workers > 1 and (settings.store or "").strip().endswith(":memory:"):
             raise ValueError("Several workers need a store that they can share. Name one with --store.")
         app = _app(settings, serving)  # with several workers too, so that a mistake is told once and plainly
-        listener = _listen(serving.host, serving.port)
+        listener = listen(serving.host, serving.port)
     except (ValueError, OSError, StoreError) as error:
         raise click.ClickException(str(error)) from None
     config = uvicorn.Config(
@@ -53,7 +53,7 @@ def run_gateway(settings: Settings, serving: Serving) -> None:
             uvicorn.Server(config).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -70,7 +70,9 @@ def _listen(host: str, port: int) -> socket.socket:
 def _app(settings: Settings, serving: Serving) -> ASGIApp:
     start_logging(serving.log_format)
     _allow_many_files()
-    app = build_app(Gateway(settings))
+    gateway = Gateway(settings)
+    gateway.kit.compile()
+    app = build_app(gateway)
     # A large surface is many small objects that live long; collecting among them often finds nothing.
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

@@ -15,10 +15,12 @@ from a2ui_gateway.protocol.problems import AgentError, Problem
 from a2ui_gateway.protocol.replies import dialect_of
 from a2ui_gateway.rendering.diagnosis import MOST, has_root
 from a2ui_gateway.surface.data import digest
-from a2ui_gateway.surface.model import ANSWERS_KEPT, Answer, Surface, Touched
+from a2ui_gateway.surface.model import Answer, Surface, Touched
 
 AUTHORS_KEPT = 256
 REPORTS_KEPT = 1000
+ITEM_SIZE = 1000
+"""What a text or a file costs beyond its content."""
 
 
 class Rules:
@@ -28,11 +30,12 @@ class Rules:
         self.dirt = Dirt()
 
     def apply(self, entry: e.Entry) -> None:
-        if self._is_new(entry):
+        if self.admit(entry):
             for event in entry.events:
                 self._event(event)
 
-    def _is_new(self, entry: e.Entry) -> bool:
+    def admit(self, entry: e.Entry) -> bool:
+        """Count the entry to its author. False if it is a repeat, or void."""
         authors = self.state.authors
         if entry.turn:
             turn = self.state.turns.get(entry.turn)
@@ -92,7 +95,7 @@ class Rules:
         for call in event.answers:
             del state.calls[call]
         for name, call in event.calls:
-            live[name].answer(call, Answer(pending=True))
+            live[name].answer(call, Answer(pending=True), self.limits)
         state.automatic += event.ask.kind == "call"
         state.turns[event.turn] = Turn(event.turn, event.runner, event.ask, event.calls)
         if event.shown:
@@ -129,8 +132,9 @@ class Rules:
         elif isinstance(event, Text):
             self._tell(turn, event)
         elif isinstance(event, File):
-            turn.answered = True
-            self._add(Attached(event))
+            if self._has_room(turn, ITEM_SIZE + len(event.url) + len(event.data)):
+                turn.answered = True
+                self._add(Attached(event))
         elif isinstance(event, Checkpoint):
             turn.checkpoint = event.state
             if turn.id == self.state.newest_turn:
@@ -140,16 +144,27 @@ class Rules:
         if len(turn.problems) < MOST:
             turn.problems.append(replace(problem, message=self.state.messages))
 
+    def _has_room(self, turn: Turn, growth: int) -> bool:
+        most = self.limits.conversation_size
+        if growth > 0 and self.state.told_size + growth > most:
+            self._refuse(turn, Problem("", "", f"texts and files pass {most} bytes (max-conversation-size)"))
+            return False
+        self.state.told_size += growth
+        return True
+
     def _tell(self, turn: Turn, event: Text) -> None:
         number = turn.texts.get(event.key, -1)
         item = self.state.items.get(number)
-        text = (item.text if isinstance(item, Told) and event.append else "") + event.text
+        old = item.text if isinstance(item, Told) else ""
+        text = old + event.text if event.append else event.text
         if len(text) > self.limits.message_size:
             self._refuse(
                 turn, Problem("", "", f"a text passes {self.limits.message_size} bytes (max-message-size)")
             )
         elif not text.strip():
             self._remove(number)
+        elif not self._has_room(turn, len(text) - len(old) if old else len(text) + ITEM_SIZE):
+            return
         elif isinstance(item, Told):
             item.text = text
             self.dirt.items.add(number)
@@ -161,7 +176,7 @@ class Rules:
         changes: list[SurfaceChange] = []
         for change in decode(event.message, self.limits, state.messages, state.surfaces.dialects()):
             if isinstance(change, CallFunction):
-                if len(state.calls) < ANSWERS_KEPT:
+                if len(state.calls) < self.limits.agent_calls:
                     state.calls[change.call_id] = change
             elif isinstance(change, FunctionResult):
                 for each in live.values():
@@ -188,7 +203,8 @@ class Rules:
             turn.answered = True
 
     def _answer(self, surface: Surface, call: str, value: object) -> None:
-        self.dirt.surfaces.append((surface, Touched([surface.answer(call, Answer(value=value))])))
+        path = surface.answer(call, Answer(value=value), self.limits)
+        self.dirt.surfaces.append((surface, Touched([path])))
 
     def _end(self, turn: Turn, event: e.Ended) -> None:
         state, live = self.state, self.state.surfaces.live

@@ -93,7 +93,12 @@ class Run:
             else:
                 stream = agent.resume(self.turn.checkpoint, self.turn.ask.user)
             self._reader = _Reader(stream if self.context.compacts else tapped(stream), self.journal)
-            outcome, last = await self._listen(self._reader)
+            async with asyncio.timeout(self.context.kit.limits.call_seconds if self.turn.calls else None):
+                outcome, last = await self._listen(self._reader)
+        except TimeoutError:
+            log.error("the agent did not answer a call (max-call-seconds)", extra=self._where)
+            self.context.process.spawn(self._withdraw())
+            outcome = "timeout"
         except TransportError as error:
             log.error("the agent failed (%s): %s", error.failure, error, extra=self._where)
             outcome = error.failure

@@ -59,6 +59,8 @@ class State(Struct, omit_defaults=True):
     items: dict[int, Item] = {}
     """The transcript, in order. A number is never used twice."""
     next_item: int = 0
+    told_size: int = 0
+    """Of the agent's texts and files."""
     surfaces: Surfaces = field(default_factory=Surfaces)
     places: dict[str, int] = {}
     """Each shown surface's item."""

@@ -2,11 +2,12 @@
 
 from base64 import b64encode
 from collections import deque
+from collections.abc import Iterable, Iterator
 
 from markupsafe import Markup
 from msgspec import Struct
 
-from a2ui_gateway.conversation.state import Attached, Dirt, Item, Shown, State
+from a2ui_gateway.conversation.state import Attached, Dirt, Item, Notice, Shown, State
 from a2ui_gateway.rendering.controls import Control
 from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
 from a2ui_gateway.rendering.patches import Patch
@@ -48,8 +49,8 @@ class View:
         self._environment = kit.environment(viewpoint.audience.locale)
         self._updates: deque[Update] = deque(maxlen=PATCHES_KEPT)
         self._busy = bool(state.turns)
-        numbers = range(viewpoint.start, state.next_item)
-        self._items = {each: self._draw(each, state.items[each]) for each in numbers if each in state.items}
+        self._items: dict[int, Tree | str] = {}
+        self._items.update(self._draw(range(viewpoint.start, state.next_item), Patch()))
 
     def transcript(self) -> Markup:
         return Markup("".join(map(_html, self._items.values())))
@@ -91,35 +92,57 @@ class View:
             if number not in items and (gone := self._items.pop(number, None)):
                 if isinstance(gone, Tree):
                     del self.trees[gone.surface.number]
-                patch.delete(gone.frame.id if isinstance(gone, Tree) else f"{self.prefix}-{number}")
-        stale = {}
+                patch.delete(self._id(number, gone))
         for surface, touched in dirt.surfaces:
             if tree := self.trees.get(surface.number):
                 tree.touch(touched)
-                stale[surface.number] = tree
-        for tree in stale.values():
-            tree.refresh(patch)
-            self.asking.add(tree)
-        for number in sorted(dirt.items):
-            if number in items and number >= self._viewpoint.start:
-                old, new = self._items.get(number), self._draw(number, items[number])
-                self._items[number] = new
-                if old is None:
-                    patch.swap(f"{self.prefix}-log", "beforeend", _html(new))
-                elif old != new:
-                    patch.swap(f"{self.prefix}-{number}", "outerMorph", _html(new))
+        for number, new in self._draw(dirt.items, patch):
+            old, self._items[number] = self._items.get(number), new
+            if old is None:
+                patch.swap(f"{self.prefix}-log", "beforeend", _html(new))
+            elif old != new:
+                style = "outerMorph" if type(old) is type(new) else "outerHTML"
+                patch.swap(self._id(number, old), style, _html(new))
         if self._busy != bool(self.state.turns):
             self._busy = not self._busy
             patch.swap(f"{self.prefix}-status", "outerMorph", self.status())
         return str(patch)
 
-    def _draw(self, number: int, item: Item) -> Tree | str:
-        audience = self._viewpoint.audience
-        if isinstance(item, Shown):
-            surface = self.state.surfaces.live[item.surface]
-            self.trees[surface.number] = Tree(surface, self._kit, audience, self._media, self.prefix)
-            self.asking.add(self.trees[surface.number])
-            return self.trees[surface.number]
+    def _id(self, number: int, item: Tree | str) -> str:
+        return item.frame.id if isinstance(item, Tree) else f"{self.prefix}-{number}"
+
+    def _draw(self, numbers: Iterable[int], patch: Patch) -> list[tuple[int, Tree | str]]:
+        """The items that are new or must be replaced, in order. Surfaces that stay are patched."""
+        drawn = dict(self._surfaces(patch))
+        for number in numbers:
+            item = self.state.items.get(number)
+            if item and not isinstance(item, Shown) and number >= self._viewpoint.start:
+                drawn[number] = self._plain(number, item)
+        return sorted(drawn.items())
+
+    def _surfaces(self, patch: Patch) -> Iterator[tuple[int, Tree | str]]:
+        """From the newest back. Once the page is full, a notice stands for each."""
+        limits, count, size = self._kit.limits, 0, 0
+        for name, number in reversed(self.state.places.items()):
+            if number < self._viewpoint.start:
+                break
+            surface, shown = self.state.surfaces.live[name], self._items.get(number)
+            if count >= limits.page_instances or size >= limits.page_html_size:
+                if not isinstance(shown, str):
+                    self.trees.pop(surface.number, None)
+                    yield number, self._plain(number, Notice("left-out"))
+                continue
+            if not isinstance(shown, Tree):
+                shown = Tree(surface, self._kit, self._viewpoint.audience, self._media, self.prefix)
+                self.trees[surface.number] = shown
+                self.asking.add(shown)
+                yield number, shown
+            elif shown.stale:
+                shown.refresh(patch)
+                self.asking.add(shown)
+            count, size = count + shown.count, size + shown.size
+
+    def _plain(self, number: int, item: Item) -> str:
         template = self._environment.get_template(f"items/{type(item).__name__.lower()}.html")
         links = self._links(item) if isinstance(item, Attached) else {}
         return template.render(id=f"{self.prefix}-{number}", number=number, item=item, **links).strip()

@@ -106,7 +106,8 @@ def _kit(
 @lru_cache(16)
 def _css(kit: Kit, stylesheets: tuple[Path, ...]) -> Markup:
     # In CSS, \/ is a slash; in HTML, it ends no element.
-    return Markup(stylesheet(kit, [STANDALONE / "standalone.css", *stylesheets]).replace("</", "<\\/"))
+    css = stylesheet(kit, [STANDALONE / "standalone.css", *stylesheets], inline=True)
+    return Markup(css.replace("</", "<\\/"))
 
 
 def _paths(given: Paths) -> tuple[Path, ...]:

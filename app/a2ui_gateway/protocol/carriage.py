@@ -35,7 +35,7 @@ def capabilities(catalog_ids: Sequence[str], inline: Sequence[Json]) -> Json:
         # An agent takes the first id that it knows, and a custom catalog is the richer one.
         custom = [each for each in catalog_ids if each not in every_basic]
         result: Json = {"supportedCatalogIds": list(dict.fromkeys([*custom, *basic]))}
-        if catalogs := [_INLINE[version](each) for each in inline if _version_of(each) == version]:
+        if catalogs := [_INLINE[version](each) for each in inline if catalog_version(each) == version]:
             result["inlineCatalogs"] = catalogs
         return result
 
@@ -48,7 +48,7 @@ def capabilities(catalog_ids: Sequence[str], inline: Sequence[Json]) -> Json:
     }
 
 
-def _version_of(catalog: Json) -> str:
+def catalog_version(catalog: Json) -> str:
     """Only v1.0 states its version. Before v0.9, a component's schema did not name its own type."""
     text = msgspec.json.encode(catalog)
     stated = str(catalog.get("protocolVersion", "")).removeprefix("v")

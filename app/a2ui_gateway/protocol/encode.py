@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.json import encode
 
 from .changes import BASIC_CATALOG, Component, Json, OpenSurface
-from .v0_8 import _RENAMED
+from .v0_8 import RENAMED
 from .versions import BASIC_IDS, V1_0
 
 _LITERALS = {str: "literalString", bool: "literalBoolean", list: "literalArray"}
@@ -69,7 +69,7 @@ def _v0_8_component(component: Component) -> Json:
     elif kind == "Button" and props.get("variant") == "primary":
         props["primary"] = bool(props.pop("variant"))
     weight = _given({"weight": props.pop("weight", None)})
-    names = {new: old for old, new in _RENAMED.get(kind, {}).items()}
+    names = {new: old for old, new in RENAMED.get(kind, {}).items()}
     written = {
         names.get(key, key.removeprefix("@")): {"explicitList": value}
         if key == "children" and isinstance(value, list)

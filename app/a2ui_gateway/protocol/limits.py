@@ -16,8 +16,8 @@ class Limits(Struct, frozen=True, kw_only=True):
     html_size: Annotated[int, Meta(gt=0, description="Characters of HTML on one surface.")] = 40_000_000
     surfaces: Annotated[int, Meta(gt=0, description="Live surfaces in one conversation.")] = 1_000
     conversation_size: Annotated[
-        int, Meta(gt=0, description="Bytes of data and components in all surfaces of one conversation.")
-    ] = 32_000_000
+        int, Meta(gt=0, description="Bytes in one conversation's surfaces, and again in its texts and files.")
+    ] = 100_000_000
     page_instances: Annotated[
         int, Meta(gt=0, description="Components rendered on one page before older surfaces are left out.")
     ] = 300_000

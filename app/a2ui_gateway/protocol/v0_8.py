@@ -26,7 +26,7 @@ from .shapes import (
 from .versions import canonical_catalog
 
 _FLEX = {"distribution": "justify", "alignment": "align"}
-_RENAMED = {
+RENAMED = {
     "Text": {"usageHint": "variant"},
     "Image": {"usageHint": "variant", "altText": "description"},
     "Row": _FLEX,
@@ -141,7 +141,7 @@ class _ComponentReader:
             written = required(wrapper, type_, dict)
         except Malformed as error:
             raise error.under("component") from None
-        renamed = _RENAMED.get(type_, {})
+        renamed = RENAMED.get(type_, {})
         props = {}
         for name, value in written.items():
             if isinstance(value, dict | list | float):

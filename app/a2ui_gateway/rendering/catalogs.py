@@ -9,13 +9,12 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from a2ui_gateway.protocol.carriage import _version_of
+from a2ui_gateway.protocol.carriage import catalog_version
 from a2ui_gateway.protocol.changes import BASIC_CATALOG, Json
 from a2ui_gateway.protocol.problems import ExpressionError, unknown
-from a2ui_gateway.protocol.v0_8 import _RENAMED
+from a2ui_gateway.protocol.v0_8 import RENAMED
 from a2ui_gateway.protocol.versions import canonical_catalog
-from a2ui_gateway.rendering.folders import CatalogError as CatalogError
-from a2ui_gateway.rendering.folders import Folder, mistake, read_json, visible
+from a2ui_gateway.rendering.folders import CatalogError, Folder, mistake, read_json, visible
 from a2ui_gateway.rendering.schema import Prop, Resolver, SchemaError, component_props
 from a2ui_gateway.surface import data
 from a2ui_gateway.surface.functions import BASIC_FUNCTIONS, Env, Function
@@ -26,7 +25,7 @@ PythonFunctions = Mapping[str, Callable[..., Any]]
 BUILT_IN = {*BASIC_FUNCTIONS, "formatString", "openUrl"}
 V0_8_NAMES = {"MultipleChoice": "ChoicePicker"}
 V0_8_VALUES = ("scale-down", "checkbox", "chips")
-V0_8_PROPERTIES = {"primary", *(name for renamed in _RENAMED.values() for name in renamed)}
+V0_8_PROPERTIES = {"primary", *(name for renamed in RENAMED.values() for name in renamed)}
 
 
 class ComponentType(Struct, frozen=True):
@@ -63,17 +62,6 @@ class Catalog(Struct, frozen=True):
     def folder(self) -> Path:
         return self.files.path
 
-    @property
-    def static(self) -> dict[str, bytes]:
-        return self.files.static
-
-    @property
-    def version(self) -> str:
-        return self.files.version
-
-    def css(self, inline: bool = False) -> str:
-        return self.files.css(inline)
-
 
 def load_catalog(path: Path, name: str, shipped: list[Catalog], functions: PythonFunctions) -> Catalog:
     """Read a folder. What it does not define comes from the `shipped` catalogs, the basic one first."""
@@ -99,7 +87,7 @@ def load_catalog(path: Path, name: str, shipped: list[Catalog], functions: Pytho
     for kind in sorted(templates - components.keys() - written.keys()):
         raise CatalogError(f"{path / kind}.html:1: {unknown('component', kind, [*written, *components])}")
 
-    version, definitions = _version_of(schema), {}
+    version, definitions = catalog_version(schema), {}
     known = {kind: each for catalog in shipped for kind, each in catalog.definitions.items()}
     resolver = Resolver(schema, known, lambda neighbour: _neighbour(path, neighbour))
     for kind, definition in written.items():

@@ -151,7 +151,7 @@ class Kit:
                 environment.get_template(name)
 
     def offers(self) -> tuple[list[str], list[Json]]:
-        """The ids to announce beside the basic catalog's, and the schemas for agents that take them inline."""
+        """The ids to announce beside the basic catalog's, and the schemas to send inline."""
         added = [each for each in [*self.loaded[2:], self.loaded[1]] if each.id != self.basic.id]
         schemas = [publish(catalog, self.basic, version) for catalog in added for version in VERSIONS]
         return [catalog.id for catalog in added], schemas
@@ -177,7 +177,7 @@ def _load(folders: list[Path], functions: PythonFunctions) -> list[Catalog]:
     loaded: list[Catalog] = []
     for folder in folders:
         name = folder.resolve().name
-        name += f"-{len(loaded)}" * (name in ("js", "vendor", *(catalog.name for catalog in loaded)))
+        name += f"-{len(loaded)}" * (name in ("js", "embed", "vendor", *(catalog.name for catalog in loaded)))
         catalog = load_catalog(folder, name, loaded[:2], functions)
         for other in (each for each in loaded[2:] if each.id == catalog.id):
             raise mistake(folder / "catalog.json", f"{other.folder} has the same catalogId", "catalogId")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from a2ui_gateway.rendering.nodes import Node
+from a2ui_gateway.rendering.parts import changed_parts
 from a2ui_gateway.rendering.plans import Shell
 
 
@@ -27,6 +28,10 @@ class Patch:
     def redrawn(self, node: Node, shell: Shell, groups: Sequence[list[Node]]) -> None:
         """`node` had that shell and those children before."""
         if node.shell == shell and node.groups == groups:
+            return
+        if node.groups == groups and (parts := changed_parts(shell, node.shell, node.id)):
+            for id, html in parts:
+                self.swap(id, "outerMorph", html)
             return
         kept = {child for group in groups for child in group if child.shell}
         pairs = list(zip(groups, node.groups, strict=True)) if node.shell == shell else []

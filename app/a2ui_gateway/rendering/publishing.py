@@ -3,7 +3,7 @@
 from typing import Any
 
 from a2ui_gateway.protocol.changes import BASIC_CATALOG, Json
-from a2ui_gateway.protocol.v0_8 import _RENAMED
+from a2ui_gateway.protocol.v0_8 import RENAMED
 from a2ui_gateway.protocol.versions import BASIC_IDS
 from a2ui_gateway.rendering import vocabulary
 from a2ui_gateway.rendering.catalogs import V0_8_NAMES, Catalog
@@ -19,8 +19,9 @@ NOTES = ("description", "default")
 def publish(catalog: Catalog, basic: Catalog, version: str) -> Json:
     """With the basic components and functions, since a surface has one catalog."""
     definitions = {
-        kind: _basic(kind, catalog.definitions.get(kind, plain), version)
-        for kind, plain in basic.definitions.items()
+        kind: _basic(kind, plain, version)
+        for kind, plain in (basic.definitions | catalog.definitions).items()
+        if kind in basic.definitions
     }
     definitions |= {kind: plain for kind, plain in catalog.definitions.items() if kind not in definitions}
     id = BASIC_IDS[version][0] if catalog.id == BASIC_CATALOG else catalog.id
@@ -79,7 +80,7 @@ def _basic(kind: str, plain: Json, version: str) -> Json:
         if kind == "Image":
             fits = properties["fit"]["enum"]
             properties["fit"]["enum"] = [each.replace("scaleDown", "scale-down") for each in fits]
-        renamed = _RENAMED.get("MultipleChoice" if kind == "ChoicePicker" else kind, {})
+        renamed = RENAMED.get("MultipleChoice" if kind == "ChoicePicker" else kind, {})
         old = {new: name for name, new in renamed.items()}
         properties = {old.get(name, name): each for name, each in properties.items()}
         required = [old.get(name, name) for name in required]

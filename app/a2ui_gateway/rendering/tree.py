@@ -46,9 +46,10 @@ class Tree:
         self._media = media
         self._environment = kit.environment(audience.locale)
         self._watchers: Watchers[Node] = Watchers()
+        self.stale = False
         self._touched = Touched()
         self._dirty: set[Node] = set()
-        self._count = self._size = self._drawn = 0
+        self.count = self.size = self._drawn = 0
         self._repeating = False
         self.blueprint.update(set(), False)
         self.frame = Node(
@@ -63,6 +64,7 @@ class Tree:
         return "".join(out)
 
     def touch(self, touched: Touched) -> None:
+        self.stale = True
         for path in touched.paths:
             self._watchers.collect(path, self._dirty)
         self._touched.components |= touched.components
@@ -71,7 +73,7 @@ class Tree:
 
     def refresh(self, patch: Patch) -> None:
         touched, dirty = self._touched, self._dirty
-        self._touched, self._dirty = Touched(), set()
+        self._touched, self._dirty, self.stale = Touched(), set(), False
         if touched.components or touched.frame:
             for name in self.blueprint.update(touched.components, touched.frame):
                 dirty.update(self.instances.get(name, ()))
@@ -166,9 +168,9 @@ class Tree:
 
     def _set_shell(self, node: Node, shell: Shell) -> None:
         growth = sum(map(len, shell)) - sum(map(len, node.shell)) if node.shell else sum(map(len, shell))
-        self._size += growth
+        self.size += growth
         node.shell = shell
-        if self._size > self._limits.html_size and growth > 0 and node.parent:
+        if self.size > self._limits.html_size and growth > 0 and node.parent:
             raise TooLarge(f"the surface passes {self._limits.html_size} characters (max-html-size)")
 
     def _fill(self, node: Node) -> None:
@@ -203,14 +205,14 @@ class Tree:
         node.groups = groups
         if multiplies and not self._repeating:
             self._repeating = True
-            room = self._limits.instances - self._count
+            room = self._limits.instances - self.count
             reads, self.reader.reads = self.reader.reads, []
             if blueprint.count(((child.plan.component.id, child.scope) for child in fresh), room) > room:
                 raise self._too_many()
             self.reader.reads = reads
         for child in fresh:
             self.instances[child.plan.component.id][child] = None
-            self._count += 1
+            self.count += 1
             self._render(child)
 
     def _too_many(self) -> TooLarge:
@@ -238,7 +240,7 @@ class Tree:
         self._drop_controls(node)
         self.reader.errors.clear()
         shell = self._run(node.plan, "fault.html", Ui(node, {}, self._audience, self._media), None)
-        self._size += sum(map(len, shell)) - sum(map(len, node.shell))
+        self.size += sum(map(len, shell)) - sum(map(len, node.shell))
         node.shell, node.groups = shell, ()
         self.faults[node] = [problem] if problem else []
 
@@ -249,9 +251,9 @@ class Tree:
         instances = self.instances[node.plan.component.id]
         if node in instances:
             del instances[node]
-            self._count -= 1
+            self.count -= 1
         self.faults.pop(node, None)
-        self._size -= sum(map(len, node.shell))
+        self.size -= sum(map(len, node.shell))
         node.shell = node.groups = node.reads = ()
 
     def _release_groups(self, groups: Sequence[list[Node]]) -> None:

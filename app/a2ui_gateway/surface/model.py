@@ -25,8 +25,6 @@ from a2ui_gateway.protocol.problems import AgentError, unknown
 from a2ui_gateway.surface import data
 from a2ui_gateway.surface.data import KEYS, MISSING, Undo
 
-ANSWERS_KEPT = 256
-
 
 class Draft(Struct, omit_defaults=True):
     """The visitor wrote at `path`, where the agent still believes `sent` to be."""
@@ -68,6 +66,7 @@ class Surface(Struct, omit_defaults=True):
     components: dict[str, Component] = {}
     data: Any = field(default_factory=dict)
     data_size: int = 2
+    components_size: int = 0
     seeds: dict[str, int] = {}
     """By component and path, a digest of the literal that was last written there."""
     drafts: list[Draft] = []
@@ -100,9 +99,9 @@ class Surface(Struct, omit_defaults=True):
         self.drafts = [draft for draft in self.drafts if draft.path not in ended]
         return ended
 
-    def answer(self, call_id: str, answer: Answer) -> Path:
+    def answer(self, call_id: str, answer: Answer, limits: Limits) -> Path:
         self.answers[call_id] = answer
-        if len(self.answers) > ANSWERS_KEPT:
+        if len(self.answers) > limits.agent_calls:
             del self.answers[next(iter(self.answers))]
         return (KEYS, call_id)
 
@@ -148,10 +147,15 @@ class Surfaces(Struct, omit_defaults=True):
 
     def apply(self, changes: list[SurfaceChange], limits: Limits) -> Touched:
         """Apply one message's changes. After an AgentError nothing has changed."""
-        transaction = _Transaction(self, limits)
+        transaction, name = _Transaction(self, limits), changes[0].surface
+        before = _size(self.live.get(name))
         try:
             for change in changes:
                 transaction.apply(change)
+            grew = _size(self.live.get(name)) > before
+            if grew and sum(map(_size, self.live.values())) > (most := limits.conversation_size):
+                cause = f"the surfaces would pass the limit of {most} bytes (max-conversation-size)"
+                raise AgentError(name, "", f"{cause}; delete one")
         except AgentError:
             for step in reversed(transaction.undo):
                 step()
@@ -224,10 +228,14 @@ class _Transaction:
             raise AgentError(surface.id, "/components", cause)
         before = {name: defined.get(name) for name in incoming}
         self.undo.append(lambda: _restore(defined, before))
+        size = surface.components_size
         for name, new in incoming.items():
-            if not (old := before[name]) or _definition(old) != _definition(new):
+            was, now = _definition(before[name]), _definition(new)
+            if was != now:
                 defined[name] = new
+                size += len(now) - len(was)
                 self.touched.components.add(name)
+        self._set(surface, components_size=size)
 
     def _write(self, surface: Surface, path: Path, value: Any, through_scalars: bool) -> None:
         covered = [draft for draft in surface.drafts if data.starts_with(draft.path, path)]
@@ -247,8 +255,12 @@ class _Transaction:
             self.touched.paths += ended
 
 
-def _definition(component: Component) -> bytes:
-    return encode([component.type, component.catalog, component.props])
+def _size(surface: Surface | None) -> int:
+    return surface.data_size + surface.components_size if surface else 0
+
+
+def _definition(component: Component | None) -> bytes:
+    return encode([component.id, component.type, component.catalog, component.props]) if component else b""
 
 
 def _restore(now: dict[str, Any], before: Mapping[str, Any]) -> None:

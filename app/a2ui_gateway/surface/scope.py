@@ -15,7 +15,7 @@ from a2ui_gateway.surface import data
 from a2ui_gateway.surface.coercion import to_text
 from a2ui_gateway.surface.data import KEYS
 from a2ui_gateway.surface.functions import Env
-from a2ui_gateway.surface.model import ANSWERS_KEPT, Surface
+from a2ui_gateway.surface.model import Surface
 
 MASK = "••••••••"
 
@@ -106,7 +106,7 @@ class Reader:
         call_id = blake2b(encode([self.surface.number, call], order="sorted"), digest_size=8).hexdigest()
         self.reads.append((KEYS, call_id))
         answer = self.surface.answers.get(call_id)
-        if answer is None and len(self.wanted) < ANSWERS_KEPT:
+        if answer is None and len(self.wanted) < self.limits.agent_calls:
             self.wanted[call_id] = call
         if answer is None or answer.pending:
             raise Pending

@@ -36,13 +36,10 @@ class Assets:
         # Scoped, so that not even a catalog's or the operator's rules reach a host's page.
         embedded = f"@scope (.a2ui-embed) {{\n{css}\n}}\n{(STATIC / 'embed/embed.css').read_text()}"
         self.files["embed.css"] = embedded.encode()
-        for catalog in kit.catalogs.values():
-            for file in sorted(catalog.folder.glob("static/**/*")):
-                if file.is_file():
-                    self.files[f"{catalog.name}/{file.relative_to(catalog.folder / 'static').as_posix()}"] = (
-                        file.read_bytes()
-                    )
         self.version = blake2b(b"".join(self.files.values()), digest_size=5).hexdigest()
+        self._versions = {self.version, *(catalog.files.version for catalog in kit.loaded)}
+        for catalog in kit.loaded:
+            self.files |= {f"{catalog.name}/{name}": file for name, file in catalog.files.static.items()}
 
     def _needed(self, name: str) -> list[str]:
         """A module and all that it imports, for a page to ask for at once."""
@@ -55,7 +52,7 @@ class Assets:
             raise HTTPException(404)
         # During a rolling upgrade, a replica may be asked for another's version.
         return file_response(
-            request, name, self.files[name], FOREVER if version == self.version else "no-cache"
+            request, name, self.files[name], FOREVER if version in self._versions else "no-cache"
         )
 
 

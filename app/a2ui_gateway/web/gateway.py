@@ -72,11 +72,11 @@ class Gateway:
 
     def _connect(self, name: str, url: str) -> Agent:
         settings = self.settings
-        custom = [catalog for catalog in self.kit.catalogs.values() if catalog.id != self.kit.basic.id]
+        catalog_ids, inline_catalogs = self.kit.offers()
         options = AgentOptions(
             limits=settings.limits,
-            catalog_ids=[catalog.id for catalog in custom],
-            inline_catalogs=[catalog.schema for catalog in custom],
+            catalog_ids=catalog_ids,
+            inline_catalogs=inline_catalogs,
             timeout=settings.agent_timeout,
             media_size=settings.max_media_size,
             credentials=load_credentials(name, settings.agent_credentials, os.environ),

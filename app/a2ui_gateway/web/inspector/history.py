@@ -63,7 +63,7 @@ class History:
             self.secrets.restore(self.state)
         rules = Rules(self.state, self.kit.limits)
         for entry in map(ENTRIES.decode, log.entries):
-            for event in entry.events if rules._is_new(entry) else ():
+            for event in entry.events if rules.admit(entry) else ():
                 if isinstance(event, e.Heard):
                     for each in event.events:
                         self._hear(rules, event, each)
