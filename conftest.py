@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from a2ui_gateway import create_app
 from puppet import puppet
+from replicas import Replica
 from servers import program, serving
 
 expect.set_options(timeout=15_000)
@@ -40,6 +41,13 @@ def gateway(agent, tmp_path):
             return stack.enter_context(serving(create_app(**defaults | settings))) + "/"
 
         yield start
+
+
+@pytest.fixture
+def replica(agent):
+    """Starts `a2ui-gateway serve` for `agent` with the given options, as a process of its own."""
+    with ExitStack() as stack:
+        yield lambda *options: stack.enter_context(Replica("serve", "--agent", agent.url, *options))
 
 
 @pytest.fixture(scope="module")

@@ -1,21 +1,23 @@
 """A real nginx on loopback, with the configuration that the project ships."""
 
+import re
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from servers import free_port, process, program
 
-SHIPPED = Path(__file__).parents[1] / "deploy/nginx.conf"
+DEPLOY = Path(__file__).parents[1] / "deploy"
 
 
 @contextmanager
-def nginx_server(first_port, second_port):
-    """Give the URL of an nginx that balances between two local ports."""
-    port, site = free_port(), SHIPPED.read_text()
+def nginx_server(first_port, second_port, name="nginx.conf"):
+    """Give the URL of an nginx whose two servers are these local ports."""
+    port, site = free_port(), (DEPLOY / name).read_text()
+    first, second = re.findall(r"[\w-]+:8000", site)
     for shipped, local in {
-        "replica-1:8000": f"127.0.0.1:{first_port}",
-        "replica-2:8000": f"127.0.0.1:{second_port}",
+        first: f"127.0.0.1:{first_port}",
+        second: f"127.0.0.1:{second_port}",
         "listen 8080": f"listen 127.0.0.1:{port}",
         "/var/log/nginx/access.log": "access.log",
     }.items():

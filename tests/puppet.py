@@ -18,22 +18,26 @@ class Reply:
 
     def __init__(self):
         self.outbox = queue.SimpleQueue()
+        self.wake = lambda: None
 
     def send(self, *parts):
         for part in parts:
             self.outbox.put(part)
+        self.wake()
 
     def finish(self, state="completed"):
-        self.outbox.put((state,))
+        self.send((state,))
 
 
 class Puppet:
-    """Answers each message with the next prepared reply, or with nothing."""
+    """Answers each message with the next prepared reply, or with the parts that `otherwise` gives for it."""
 
     def __init__(self):
         self.url = ""
         self.heard = []
+        self.headers = []
         self.cancelled = []
+        self.otherwise = lambda message: ()
         self._replies = queue.SimpleQueue()
         self.app = Starlette(
             routes=[
@@ -82,7 +86,10 @@ class Puppet:
         if call["method"] != "message/stream":
             return JSONResponse({**envelope, "error": {"code": -32601, "message": "Method not found"}})
         message = call["params"]["message"]
-        reply = None if self._replies.empty() else self._replies.get()
+        if self._replies.empty():
+            self.reply(*self.otherwise(message))
+        reply = self._replies.get()
+        self.headers.append(dict(request.headers))
         self.heard.append(message)
         ids = {"taskId": uuid.uuid4().hex, "contextId": message.get("contextId") or uuid.uuid4().hex}
 
@@ -94,10 +101,13 @@ class Puppet:
 
         async def events():
             yield event("submitted")
+            more, loop = asyncio.Event(), asyncio.get_running_loop()
+            reply.wake = lambda: loop.call_soon_threadsafe(more.set)
             while True:
-                while reply and reply.outbox.empty():
-                    await asyncio.sleep(0.005)
-                part = reply.outbox.get() if reply else ("completed",)
+                while reply.outbox.empty():
+                    await more.wait()
+                    more.clear()
+                part = reply.outbox.get()
                 if isinstance(part, tuple):
                     yield event(*part)
                     return
@@ -108,7 +118,7 @@ class Puppet:
 
 
 @contextmanager
-def puppet():
+def puppet(port=0):
     agent = Puppet()
-    with serving(agent.app) as agent.url:
+    with serving(agent.app, port) as agent.url:
         yield agent

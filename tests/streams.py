@@ -1,6 +1,10 @@
-"""Short ways to write A2UI v0.9 messages."""
+"""Short ways to write A2UI messages."""
+
+import json
+import re
 
 CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
+EXTENDED = "a2ui-gateway:extended/v1"
 
 
 def message(kind, surface="main", **body):
@@ -46,7 +50,16 @@ def surface(*nodes, model=None, id="main", **options):
     return messages if model is None else [*messages, data("/", model, id)]
 
 
-def form():
+def v1_0(messages, dialect="D"):
+    """v0.9 messages as v1.0 spells them in one of its four dialects."""
+    text = json.dumps(messages).replace("v0_9", "v1_0")
+    text = text.replace('"v0.9"', '"v1.0"' if dialect in "AB" else '"1.0"')
+    if dialect != "A":
+        text = re.sub(r'{"(path|call)":', r'{"@\1":', text)
+    return json.loads(text.replace('"checks":', '"@checks":') if dialect == "D" else text)
+
+
+def form(id="main"):
     """A Name field, its echo, a line for the agent to change, and a Send button."""
     return surface(
         node("root", "Column", children=["name", "echo", "tick", "send"]),
@@ -55,4 +68,5 @@ def form():
         node("tick", "Text", text=bind("/tick")),
         *button("send", "Send it", who=bind("/name")),
         model={"name": "", "tick": "Tick 0"},
+        id=id,
     )

@@ -26,7 +26,7 @@ def test_each_example_on_the_card_starts_its_own_skill(agent):
     card = httpx2.get(agent + ".well-known/agent-card.json").json()
     assert card["url"] == agent
     started = [opened(send(agent, say(skill["examples"][0]))) for skill in card["skills"]]
-    assert started == [["restaurants"], ["dashboard"], ["tour"], ["next"]]
+    assert started == [["restaurants"], ["report"], ["dashboard"], ["tour"], ["next"]]
 
 
 @pytest.mark.parametrize("words", ["", "hi", "こんにちは", "BOOK", "live", "a tour", "explain"])
@@ -43,6 +43,8 @@ def test_every_button_leads_somewhere_of_its_own(agent):
         "book": ["confirmation"],
         "dashboard": ["dashboard"],
         "tour": ["tour"],
+        "report": ["report"],
+        "invoice": [],
         "prose": ["next"],
         "echo": [],
         "acknowledge": [],

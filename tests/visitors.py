@@ -7,6 +7,8 @@ import ssl
 
 import httpx2
 
+from servers import eventually
+
 NO_ROOTS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading the system's takes longer than a test
 
 
@@ -19,6 +21,9 @@ class Visitor(httpx2.Client):
         self.url, self._path, self._counts = url, path, itertools.count(1)
         self.page()
 
+    def __enter__(self):
+        return self
+
     def page(self):
         text = self.get(self._path).raise_for_status().text
         self.posts, self.events = (
@@ -27,5 +32,20 @@ class Visitor(httpx2.Client):
         return text
 
     def say(self, text, to=None, **options):
-        form = {"page": str(id(self)), "count": next(self._counts), "say": text}
+        return self.submit({"say": text}, to, **options)
+
+    def submit(self, fields, to=None, **options):
+        form = {"page": str(id(self)), "count": next(self._counts), **fields}
         return self.post(to or self.posts, data=form, **options)
+
+    def see(self, text):
+        """The page, once it holds `text`."""
+        return eventually(lambda: text in (page := self.page()) and page, 30)
+
+
+def field_names(page):
+    return re.findall(r'-input" name="(.+?)"', page)
+
+
+def button_names(page):
+    return re.findall(r'name="click" value="(.+?)"', page)

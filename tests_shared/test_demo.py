@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
-from referencing import Registry, Resource
+from referencing import Registry
+from referencing.jsonschema import DRAFT202012
 
 from a2ui_gateway.demo.agent import create_agent
+from a2ui_gateway.rendering.kit import Kit
+from a2ui_gateway.rendering.publishing import publish
 from demo_visitor import components, press_everything
 from servers import serving
 
@@ -24,18 +27,22 @@ def replies():
         return press_everything(url)
 
 
-def test_every_message_is_valid(replies):
-    names = {CATALOG["$id"]: CATALOG, COMMON["$id"]: COMMON}
-    names[COMMON["$id"].replace("common_types", "catalog")] = CATALOG
-    registry = Registry().with_resources((name, Resource.from_contents(body)) for name, body in names.items())
+@pytest.mark.parametrize("extended", [False, True])
+def test_every_message_is_valid(replies, extended):
+    kit = Kit()
+    catalog = publish(kit.loaded[1], kit.basic, "v0.9") if extended else CATALOG
+    names = {COMMON["$id"]: COMMON, COMMON["$id"].replace("common_types", "catalog"): catalog}
+    registry = Registry().with_resources(
+        (name, DRAFT202012.create_resource(it)) for name, it in names.items()
+    )
     validator = Draft202012Validator(
         MESSAGE, registry=registry, format_checker=Draft202012Validator.FORMAT_CHECKER
     )
     assert not validator.is_valid(
         {"version": "v0.9", "updateComponents": {"surfaceId": "s", "components": [{}]}}
     )
-    for messages in replies.values():
-        for message in messages:
+    for name, messages in replies.items():
+        for message in messages if extended or name != "report" else ():
             validator.validate(message)
 
 

@@ -57,7 +57,7 @@ def test_a_bad_pattern_names_its_fault(pattern, cause):
 
 def test_a_slow_pattern_gets_its_time_once_and_a_corrected_text_still_passes():
     env = Env("en", Limits())
-    with pytest.raises(ExpressionError, match="regex seconds limit"):
+    with pytest.raises(ExpressionError, match="max-regex-seconds"):
         matches("^(a|aa)+$", "a" * 80 + "!", env)
     env.limits = Limits(regex_seconds=100)
     with pytest.raises(ExpressionError):

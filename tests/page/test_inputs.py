@@ -176,6 +176,16 @@ def test_enter_in_a_field_presses_none_of_the_agents_buttons(agent, show):
     assert [action["name"] for action in agent.received("action")] == ["go"]
 
 
+def test_a_button_inside_a_button_works_and_so_does_its_holder(agent, show):
+    outer = node("outer", "Button", child="_card", action={"event": {"name": "outer"}})
+    inside = [node("_card", "Column", children=["_title", "_inner"]), node("_title", "Text", text="Title")]
+    page = show(outer, *inside, *button("_inner", "Inner"))
+    for count, words in enumerate(("Inner", "Title"), 1):
+        page.get_by_text(words).click()
+        agent.wait_for("action", count)
+    assert [action["name"] for action in agent.received("action")] == ["_inner", "outer"]
+
+
 def test_open_url_is_a_link(show):
     action = {"functionCall": call("openUrl", url="https://example.com/a?b=c")}
     page = show(node("link", "Button", child="_label", action=action), node("_label", "Text", text="Visit"))

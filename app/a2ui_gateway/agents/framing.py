@@ -14,7 +14,7 @@ _HEADROOM = 400
 
 
 def too_large(limit: int) -> Unreadable:
-    return Unreadable(f"The message is larger than the limit of {limit:,} bytes.")
+    return Unreadable(f"The message is larger than the limit of {limit:,} bytes (max-message-size).")
 
 
 TOO_DEEP = Unreadable("The message is nested too deeply.")

@@ -58,11 +58,7 @@ def _answer(state: State, call: CallFunction, kit: Kit) -> Json:
 
     def functions(catalog_id: str | None) -> dict[str, Function]:
         catalog = kit.catalogs.get(catalog_id or str(call.call.get("catalogId")))
-        return (
-            {name: each for name, each in catalog.functions.items() if name in catalog.agent_may_call}
-            if catalog
-            else {}
-        )
+        return catalog.agent_functions if catalog else {}
 
     surface = state.surfaces.live.get(call.surface) if call.surface else Surface("", 0, call.dialect)
     if surface is None:

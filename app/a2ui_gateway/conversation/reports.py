@@ -9,7 +9,7 @@ from a2ui_gateway.protocol import replies
 from a2ui_gateway.protocol.changes import Json
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.rendering.diagnosis import MOST, diagnose
-from a2ui_gateway.rendering.kit import Audience, Kit
+from a2ui_gateway.rendering.kit import Audience, Kit, as_given
 from a2ui_gateway.rendering.tree import Tree
 from a2ui_gateway.surface.data import digest
 
@@ -19,12 +19,13 @@ ERRORS_SENT = 10
 
 def new_problems(state: State, turn: Turn, views: Iterable[View], kit: Kit) -> list[Problem]:
     trees = {number: tree for view in views for number, tree in view.trees.items()}
-    problems = list(turn.problems)
+    problems, room = list(turn.problems), kit.limits.page_instances
     for name in sorted(turn.surfaces & state.surfaces.live.keys()):
         surface = state.surfaces.live[name]
-        problems += diagnose(
-            trees.get(surface.number) or Tree(surface, kit, Audience(), lambda url, _: url, "a")
-        )
+        tree = trees.get(surface.number) or Tree(surface, kit, Audience(), as_given, "a")
+        problems += diagnose(tree)
+        if (room := room - tree.count) <= 0:
+            break
     return [problem for problem in problems[:MOST] if digest(problem) not in state.reported]
 
 

@@ -16,7 +16,7 @@ from .flow import Turn
 from .flows import FLOWS
 from .home import route
 from .task import MIME_TYPE, Task
-from .ui import CATALOG, Json, Surface
+from .ui import CATALOG, EXTENDED, Json, Surface
 
 EXTENSION = "https://a2ui.org/a2a-extension/a2ui/v0.9"
 TASKS_KEPT = 1000
@@ -39,8 +39,13 @@ class Data(msgspec.Struct):
     error: Any = None
 
 
+class File(msgspec.Struct):
+    name: str = ""
+
+
 class Part(msgspec.Struct):
     text: str = ""
+    file: File | None = None
     data: Data = msgspec.field(default_factory=Data)
 
 
@@ -62,7 +67,9 @@ def create_agent(pace: float = 1) -> Starlette:
         said = " ".join(part.text for part in parts)
         if parts and all(part.data.error for part in parts):
             action = Action("acknowledge")
-        turn = Turn(str(request.url_for("media", path="/")), Surface(action.surface_id), action.context)
+        files = [part.file.name for part in parts if part.file]
+        media = str(request.url_for("media", path="/"))
+        turn = Turn(media, Surface(action.surface_id), action.context, files)
         task = Task(params["message"], route(action.name, said)(turn), pace)
         tasks[task.id] = task
         if len(tasks) > TASKS_KEPT:
@@ -136,7 +143,7 @@ async def _card(request: Request) -> Response:
             "preferredTransport": "JSONRPC",
             "capabilities": {
                 "streaming": True,
-                "extensions": [{"uri": EXTENSION, "params": {"supportedCatalogIds": [CATALOG]}}],
+                "extensions": [{"uri": EXTENSION, "params": {"supportedCatalogIds": [CATALOG, EXTENDED]}}],
             },
             "defaultInputModes": ["text/plain", MIME_TYPE],
             "defaultOutputModes": ["text/plain", MIME_TYPE],

@@ -13,6 +13,8 @@ class Turn:
     surface: Surface
     """Where the visitor clicked, if they did."""
     context: Json
+    files: list[str]
+    """The names of those that came with the message."""
 
 
 Reply = AsyncIterator[str | list[Json] | float]

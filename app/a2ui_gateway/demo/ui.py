@@ -7,6 +7,7 @@ from typing import Any
 Json = dict[str, Any]
 
 CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json"
+EXTENDED = "a2ui-gateway:extended/v1"
 
 
 class Component:
@@ -24,9 +25,9 @@ class Surface:
         """With an id of its own, so that the conversation keeps the earlier ones."""
         return cls(f"{name}-{secrets.token_hex(3)}")
 
-    def open(self, root: Component, data: Json | None = None) -> list[Json]:
+    def open(self, root: Component, data: Json | None = None, catalog: str = CATALOG) -> list[Json]:
         return [
-            self._message("createSurface", catalogId=CATALOG),
+            self._message("createSurface", catalogId=catalog),
             self.set("/", data or {}),
             self._message("updateComponents", components=_flatten(root)),
         ]

@@ -11,7 +11,7 @@ from a2ui_gateway.offline.findings import Finding, finding
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.protocol.reader import Found
 from a2ui_gateway.rendering.diagnosis import MOST, diagnose, has_root
-from a2ui_gateway.rendering.kit import Audience, Kit
+from a2ui_gateway.rendering.kit import Audience, Kit, as_given
 from a2ui_gateway.rendering.tree import Tree
 from a2ui_gateway.surface.model import Surface
 
@@ -31,7 +31,7 @@ class Playback:
         self._first: dict[int, tuple[Surface, int]] = {}
         """By number, each surface that there ever was, with the message that opened it."""
         state = self._play()
-        self.view = View(state, 0, Viewpoint(self.audience), kit, _unrelayed, "a")
+        self.view = View(state, 0, Viewpoint(self.audience), kit, as_given, "a")
         self.shows = any(has_root(tree.surface) for tree in self.view.trees.values())
         for surface, first in self._first.values():
             self._diagnose(surface, first)
@@ -65,7 +65,7 @@ class Playback:
         return state
 
     def _diagnose(self, surface: Surface, first: int) -> None:
-        tree = self.view.trees.get(surface.number) or Tree(surface, self.kit, self.audience, _unrelayed, "a")
+        tree = self.view.trees.get(surface.number) or Tree(surface, self.kit, self.audience, as_given, "a")
         problems = diagnose(tree)
         for problem in problems:
             self._note(problem, first)
@@ -77,7 +77,3 @@ class Playback:
         number = problem.message or otherwise
         line = self._messages[number - 1].line if number else 0
         self.findings.append(finding(problem, number, line))
-
-
-def _unrelayed(url: str, audience: Audience) -> str:
-    return url

@@ -72,7 +72,7 @@ def _encoded(message: Json, limits: Limits) -> bytes:
     except (TypeError, ValueError) as error:
         raise Malformed(f"the message is not valid JSON: {error}") from None
     if len(text) > limits.message_size:
-        raise Malformed(f"the message is over {limits.message_size} bytes (the message size limit)")
+        raise Malformed(f"the message is over {limits.message_size} bytes (max-message-size)")
     return text
 
 

@@ -67,7 +67,7 @@ def path_at(holder: Json, key: str, parse: Callable[[str], Path] = parse_pointer
 
 
 def too_deep(limits: Limits) -> Refused:
-    return Refused(f"nested more than {limits.depth} levels deep (the depth limit)")
+    return Refused(f"nested more than {limits.depth} levels deep (max-depth)")
 
 
 def check_data(value: object, above: int, limits: Limits, *where: object) -> None:
@@ -119,7 +119,7 @@ def components_of(
     """Decode `components` with `read`, which gives an entry's type, properties and catalog."""
     entries = required(body, "components", list)
     if len(entries) > limits.components:
-        raise Refused(f"more than {limits.components} components (the components limit)", "components")
+        raise Refused(f"more than {limits.components} components (max-components)", "components")
     components = []
     for index, entry in enumerate(entries):
         if not isinstance(entry, dict):

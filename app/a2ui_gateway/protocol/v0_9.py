@@ -225,7 +225,7 @@ class Decoder:
     def call(self, written: Json, depth: int, calls: int) -> Json:
         if calls >= self.limits.expression_depth:
             limit = self.limits.expression_depth
-            raise Refused(f"calls are nested more than {limit} deep (the expression depth limit)")
+            raise Refused(f"calls are nested more than {limit} deep (max-expression-depth)")
         name = required(written, "call" if "call" in written and "@call" not in written else "@call", str)
         args = optional(written, "args", dict) or {}
         try:

@@ -52,7 +52,9 @@ class Catalog(Struct, frozen=True):
     signatures: Json
     """The definitions of the functions that it adds."""
     functions: dict[str, Function]
-    agent_may_call: frozenset[str] = frozenset()
+    """Those that a surface may use."""
+    agent_functions: dict[str, Function]
+    """Those that the agent may call."""
 
     @property
     def name(self) -> str:
@@ -122,7 +124,12 @@ def load_catalog(path: Path, name: str, shipped: list[Catalog], functions: Pytho
         cause = f"the function {missing} has no code; define it in {path / 'functions.py'}"
         raise mistake(file, cause, "functions", missing)
     offered = {**functions, **{key: each for key, each in folder.functions.items() if key in signatures}}
-    callers = {key: each.get("allowedCallers") for key, each in _listed(schema.get("functions", {})).items()}
+    runnable = {**BASIC_FUNCTIONS, **{key: _guarded(key, each) for key, each in offered.items()}}
+    callers = {
+        key: each.get("allowedCallers")
+        for key, each in _listed(schema.get("functions", {})).items()
+        if not each.get("requiresUserActivation")
+    }
     return Catalog(
         canonical_catalog(id),
         folder,
@@ -130,8 +137,8 @@ def load_catalog(path: Path, name: str, shipped: list[Catalog], functions: Pytho
         definitions,
         components,
         signatures,
-        {**BASIC_FUNCTIONS, **{key: _guarded(key, each) for key, each in offered.items()}},
-        frozenset(key for key, who in callers.items() if who in ("agentOnly", "rendererOrAgent")),
+        {key: each for key, each in runnable.items() if callers.get(key) != "agentOnly"},
+        {key: each for key, each in runnable.items() if callers.get(key) in ("agentOnly", "rendererOrAgent")},
     )
 
 

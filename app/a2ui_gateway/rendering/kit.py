@@ -58,6 +58,11 @@ MediaPolicy = Callable[[str, Audience], str]
 """Gives the URL that the page should load for an agent's media URL, or "" to load nothing."""
 
 
+def as_given(url: str, audience: Audience) -> str:
+    """The MediaPolicy where there is no relay."""
+    return url
+
+
 class _Environment(Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """An agent's key `items` or `values` is data, not a method of dict."""

@@ -174,7 +174,10 @@ class _Planner:
             if prop.kind in ("child", "children"):
                 return Constant(self._slot(value, pointer))
             if prop.kind == "action":
-                return Constant(Action(value, self.compiler))
+                action = Action(value, self.compiler)
+                for cause in action.mistakes:
+                    self._report(pointer, cause)
+                return Constant(action)
             if is_dynamic(value) or prop.kind == "any":
                 return self._dynamic(prop, value, pointer)
         except ExpressionError as error:

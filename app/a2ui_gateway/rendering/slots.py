@@ -12,6 +12,14 @@ MARK = "<|>"
 OWN_ID = "<#>"
 
 
+def nested(html: str) -> str:
+    """For the inside of a button or a link. A parser ends those at the next one, but not across an object."""
+    if "<button" not in html and "<a " not in html:
+        return html
+    inner = html.replace(f'id="{OWN_ID}"', "", 1)
+    return f'<object class="a2ui-nested" id="{OWN_ID}">{inner}</object>'
+
+
 class Hole(NamedTuple):
     """How a template placed a slot."""
 

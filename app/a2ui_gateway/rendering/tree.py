@@ -14,7 +14,7 @@ from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
 from a2ui_gateway.rendering.nodes import Node
 from a2ui_gateway.rendering.patches import Patch
 from a2ui_gateway.rendering.plans import Plan, Shell
-from a2ui_gateway.rendering.slots import MARK, OWN_ID, Hole, parse_hole
+from a2ui_gateway.rendering.slots import MARK, OWN_ID, Hole, nested, parse_hole
 from a2ui_gateway.rendering.watchers import Watchers
 from a2ui_gateway.surface.model import Surface, Touched
 from a2ui_gateway.surface.scope import Reader, Scope, TooLarge
@@ -153,8 +153,8 @@ class Tree:
             variables = {**self._environment.globals, "props": props, "ui": ui, "attrs": ui.attrs}
             # Template.render copies its globals twice over; this is the same call without that.
             html = "".join(template.root_render_func(template.new_context(variables, shared=True))).strip()
-            shell = tuple(html.split(MARK))
-            if OWN_ID not in shell[0]:
+            shell = tuple((nested(html) if ui.place == "label" else html).split(MARK))
+            if OWN_ID not in html.partition(MARK)[0]:
                 raise ValueError("its outermost element needs {{ attrs }}")
         except TooLarge:
             raise

@@ -10,7 +10,7 @@ from msgspec.json import encode
 from a2ui_gateway.protocol.changes import Json, Path
 from a2ui_gateway.protocol.problems import ExpressionError
 from a2ui_gateway.surface import data
-from a2ui_gateway.surface.bindings import Compiler, Getter, call_parts, with_sight
+from a2ui_gateway.surface.bindings import Compiler, Constant, Getter, call_parts, with_sight
 from a2ui_gateway.surface.scope import AgentCall, Scope, Sight, TooLarge
 from a2ui_gateway.surface.urls import link_url
 
@@ -29,6 +29,8 @@ class Action:
     def __init__(self, action: Any, compiler: Compiler) -> None:
         first, calls = len(compiler.bindings), compiler.agent_calls
         self.url: Getter | None = None
+        self.mistakes: list[str] = []
+        """Of values that can never be evaluated. The event is sent with null in their place."""
         self._resolve = self._compile(action if isinstance(action, dict) else {}, compiler)
         self._bindings = compiler.bindings[first:]
         self._digest = crc32(encode(action))
@@ -40,8 +42,8 @@ class Action:
             fields = event.get("context") or {}
             if not isinstance(fields, dict):
                 raise ExpressionError("an event's context must be an object")
-            values = {key.removeprefix("@"): _or_null(compiler.compile(item)) for key, item in fields.items()}
-            said = with_sight(Sight.SHOWN, _or_null(compiler.compile(event.get("userMessage"))))
+            values = {key.removeprefix("@"): self._or_null(item, compiler) for key, item in fields.items()}
+            said = with_sight(Sight.SHOWN, self._or_null(event.get("userMessage"), compiler))
             return lambda scope: Event(
                 name, {key: get(scope) for key, get in values.items()}, scope.reader.text(said(scope)) or None
             )
@@ -56,6 +58,21 @@ class Action:
             arguments = compiler.mapping(args)
             return lambda scope: AgentCall(function, arguments(scope), catalog)
         return compiler.compile(call)
+
+    def _or_null(self, value: Any, compiler: Compiler) -> Getter:
+        try:
+            getter = compiler.compile(value)
+        except ExpressionError as error:
+            self.mistakes.append(str(error))
+            return Constant(None)
+
+        def get(scope: Scope) -> Any:
+            try:
+                return getter(scope)
+            except ExpressionError:
+                return None
+
+        return get
 
     def paths(self, scope: Scope) -> list[Path]:
         return [binding.locate(scope) for binding in self._bindings]
@@ -103,16 +120,6 @@ def _stamp(scope: Scope, paths: list[Path], start: int) -> int:
     values = [reader.read(path) for path in dict.fromkeys(paths)]
     reader.sight = before
     return crc32(encode(values), start)
-
-
-def _or_null(getter: Getter) -> Getter:
-    def get(scope: Scope) -> Any:
-        try:
-            return getter(scope)
-        except ExpressionError:
-            return None
-
-    return get
 
 
 def _safe(url: str) -> str:

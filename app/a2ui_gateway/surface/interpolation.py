@@ -106,7 +106,7 @@ class _Parser:
 
     def deeper(self, depth: int) -> int:
         if depth >= self.max_depth:
-            raise self.error(f"nested more than {self.max_depth} deep (the expression depth limit)")
+            raise self.error(f"nested more than {self.max_depth} deep (max-expression-depth)")
         return depth + 1
 
     def word(self, expected: str) -> str:

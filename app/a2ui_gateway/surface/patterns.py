@@ -53,7 +53,7 @@ def matches(pattern: str, text: str, env: Env) -> bool:
         with suppress(TimeoutError, MemoryError):
             return compiled.search(text, timeout=seconds, concurrent=True) is not None
         env.slow_patterns.add(pattern)
-    raise ExpressionError(f"the pattern {pattern[:80]} takes over {seconds} s (the regex seconds limit)")
+    raise ExpressionError(f"the pattern {pattern[:80]} takes over {seconds} s (max-regex-seconds)")
 
 
 @lru_cache(maxsize=128)
