@@ -31,7 +31,7 @@ def bind(path):
     return {"path": path}
 
 
-def call(name, **args):
+def call(name, /, **args):
     return {"call": name, "args": args}
 
 

@@ -13,12 +13,13 @@ from servers import eventually
 from streams import data, form
 
 KEY = "what the host page signs its tokens with"
-OWN_HTMX = """<script type="module">import htmx from '/lib/htmx/htmx.esm.min.js'; window.theirs = htmx</script>
+OWN_HTMX = """<script type="module">import htmx from '/lib/htmx/htmx.esm.min.js';
+window.theirs = htmx</script>
 <button hx-get="/lib/README.md" hx-swap="innerHTML">The host's</button>"""
 
 
 def token(user, seconds=60):
-    return jwt.encode({"sub": user, "exp": time.time() + seconds}, KEY)
+    return jwt.encode({"sub": user, "exp": time.time() + seconds}, jwt.Key.load(KEY, "HS256"))
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def embed(host, gateway, visit):
 
 
 def frame(page, index=0):
-    return page.locator("iframe").nth(index).content_frame
+    return page.locator("a2ui-gateway iframe").nth(index).content_frame
 
 
 def round_trip(agent, within):
@@ -119,7 +120,7 @@ def test_a_forged_greeting_gets_no_token(embed):
     )
     expect(frame(page).get_by_label("Message")).to_be_visible()
     [stranger] = [each for each in page.frames if each.url == "about:srcdoc"]
-    page.evaluate("frames[0].postMessage = () => window.leaked = true")
+    page.evaluate("() => { frames[0].postMessage = () => window.leaked = true }")
     stranger.evaluate("parent.postMessage('a2ui-ready', '*')")
     page.wait_for_timeout(300)
     assert page.evaluate("window.leaked") is None

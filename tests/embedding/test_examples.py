@@ -40,7 +40,7 @@ def test_a_mounted_gateway_knows_the_hosts_user_and_stops_with_it(agent, visit, 
         page.get_by_label("Name").fill("Ada")
         expect(page.get_by_text("Echo: Ada")).to_be_visible()
         assert agent.heard[0]["metadata"]["user"]["id"] == "demo"
-        page.goto(f"{page.url}assistant")
+        page.goto(f"{page.url}assistant/")
         expect(page.get_by_label("Name")).to_have_value("Ada")
         host.send_signal(signal.SIGINT)
         assert host.wait(5) == 0

@@ -32,7 +32,8 @@ def test_the_agents_own_image_is_relayed_and_runs_no_script(agent, gateway, visi
     page = visit(url)
     say(page, "hello")
     expect(page.locator("img")).to_have_js_property("naturalWidth", 7)
-    assert (source := page.locator("img").evaluate("image => image.src")).startswith(url)
+    source = page.locator("img").evaluate("image => image.src")
+    assert source.startswith(url)
     page.goto(source)
     assert page.evaluate("[window.ran, origin]") == [None, "null"]
 

@@ -21,9 +21,11 @@ LATER = time.time() + 7200
 PROXY = {"user_header": "X-User", "trusted_proxies": ["127.0.0.1"]}
 
 
-def bearer(key=KEY, algorithm="HS256", **claims):
+def bearer(secret=KEY, **claims):
     claims = {"sub": "ada", "exp": time.time() + 60} | claims
-    return "Bearer " + jwt.encode({name: it for name, it in claims.items() if it is not None}, key, algorithm)
+    key = secret and jwt.Key.load(secret, "HS256")
+    given = {name: value for name, value in claims.items() if value is not None}
+    return "Bearer " + jwt.encode(given, key, "HS256" if key else "none")
 
 
 @pytest.mark.parametrize(
@@ -73,7 +75,7 @@ def test_a_token_must_be_signed_fresh_short_lived_and_ours(gateway):
     url = gateway(token_secret=KEY)
     wrong = [
         bearer("another key, which is just as long as ours"),
-        bearer(None, "none"),
+        bearer(None),
         bearer(exp=time.time() - 5),
         bearer(exp=None),
         bearer(exp=time.time() * 1000),

@@ -13,7 +13,7 @@ from a2ui_gateway.rendering.helpers import Ui
 from a2ui_gateway.surface.coercion import to_number
 from a2ui_gateway.surface.data import digest
 
-MOST_COLUMNS, MOST_ACTIONS, LONGEST_PAGE, MOST_WORDS = 100, 10, 500, 12
+MOST_COLUMNS, MOST_ACTIONS, MOST_WORDS = 100, 10, 12
 DIGITS = re.compile(r"[0-9]+")
 ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -55,7 +55,7 @@ def table(ui: Ui, props: Any) -> Table:
     columns = [_column(ui, at, each, items) for at, each in enumerate(props.columns[:MOST_COLUMNS])]
     if len(props.columns) > MOST_COLUMNS or len(props.rowActions) > MOST_ACTIONS:
         ui.report("columns", f"a Table shows {MOST_COLUMNS} columns and {MOST_ACTIONS} row actions at most")
-    size = int(min(max(props.pageSize, 1), LONGEST_PAGE)) if live else len(items) or 1
+    size = int(props.pageSize) if live else len(items) or 1
 
     usual = f"{props.sortOrder}:{props.sortBy}" if props.sortBy else ""
     sort = ui.view("sort", usual) if props.sortable and live else None

@@ -42,7 +42,7 @@ def style_of(ui: Ui, pointer: str, format: str, currency: str, decimals: Any, pa
         format_date("2000-01-01", pattern or "y", ui.audience.locale)
     except ExpressionError as error:
         pattern = ui.report(f"{pointer}dateFormat", str(error))
-    digits = None if decimals is None else int(min(max(decimals, 0), 20))
+    digits = None if decimals is None else int(decimals)
     return Style(
         ui.audience.locale, "date" if pattern and format == "text" else format, code, digits, pattern
     )

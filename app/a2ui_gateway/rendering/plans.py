@@ -97,7 +97,7 @@ def coerce(prop: Prop, value: Any, reader: Reader | None) -> Any:
             return _url(reader.text(value) if reader else to_text(value))
         case "number":
             number = to_number(value)
-            return prop.default if number is None else number
+            return prop.default if number is None else min(max(number, prop.low), prop.high)
         case "boolean":
             return to_bool(value)
         case "list":

@@ -14,7 +14,7 @@ from a2ui_gateway.rendering.helpers import Ui
 
 Mistakes = Iterator[tuple[int, str]]
 VARIABLES = ("props", "ui", "attrs")
-HELPERS = sorted({name for name in dir(Ui) if name[0] != "_"} | {"place", "audience"})
+HELPERS = sorted({name for name in dir(Ui) if name[0] != "_"} - {"particular"} | {"place", "audience"})
 VOID = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 USES = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
 

@@ -1,6 +1,7 @@
 """A component's properties, read from its JSON Schema in a catalog of any version."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -18,8 +19,8 @@ class Prop(Struct):
     enum: tuple[str, ...] = ()
     item: "Prop | None" = None
     fields: dict[str, "Prop"] = {}
-    low: float | None = None
-    high: float | None = None
+    low: float = -inf
+    high: float = inf
 
 
 class SchemaError(Exception):
@@ -202,6 +203,7 @@ def _prop(name: str, schema: Json, strict: bool) -> Prop:
     if kind == "text" and (schema.get("format") == "uri" or name.lower().endswith(("url", "src", "href"))):
         kind = "url"
     low, high = (
-        n if isinstance(n := schema.get(key), int | float) else None for key in ("minimum", "maximum")
+        n if isinstance(n := schema.get(key), int | float) else otherwise
+        for key, otherwise in (("minimum", -inf), ("maximum", inf))
     )
     return Prop(kind, default=schema.get("default"), enum=enum, low=low, high=high)

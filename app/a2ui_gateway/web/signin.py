@@ -102,7 +102,7 @@ class SignIn:
             # A host's clock may run ahead of ours, and its user ids may be numbers.
             claims = jwt.decode(
                 token,
-                self._secret,
+                jwt.Key.from_secret(self._secret, "HS256"),
                 ["HS256"],
                 {"require": ["exp", "sub"], "verify_aud": False, "verify_sub": False, "verify_iat": False},
             )
