@@ -21,7 +21,7 @@ MIME = {"mimeType": "application/json+a2ui"}
 def answer(parts):
     for part in parts:
         if action := part.get("data", {}).get("action"):
-            return [workloads.update("/status", f"Thanks to {action['context']['email'].split('@')[0]}.")]
+            return [workloads.update("/status", f"Thanks to {action['context']['email']}, {uuid4()}.")]
     return FORM
 
 

@@ -33,7 +33,7 @@ async def events(request):
 
 async def send(request):
     async with request.form() as form:
-        html = FORM if "say" in form else f"<p>Thanks to {form['email'].split('@')[0]}.</p>"
+        html = FORM if "say" in form else "<p>Thanks to you.</p>"
     queues[request.query_params["c"]].put_nowait(html)
     return JSONResponse({"verdict": "done"})
 

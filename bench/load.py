@@ -25,11 +25,10 @@ async def arrive(http, url):
     return visitor
 
 
-async def click(visitor):
-    """Seconds from a click, which carries an edit, to the patch with the agent's answer."""
-    name = f"n{next(numbers)}"
-    fields = {visitor.email: f"{name}@example.com", "click": visitor.submit}
-    return (await visitor.post(fields, f"Thanks to {name}."))[0]
+async def click(visitor, edits=False):
+    """Seconds from a click to the patch with the agent's answer."""
+    fields = {visitor.email: f"n{next(numbers)}@example.com"} if edits else {}
+    return (await visitor.post(fields | {"click": visitor.submit}, "Thanks to "))[0]
 
 
 @asynccontextmanager
@@ -72,7 +71,7 @@ async def memory(name, server, options):
 async def clicks(name, server, options):
     async with crowd(server.url, options.visitors or 2000) as (_, visitors):
         turn, seconds, cpu = itertools.cycle(visitors), options.seconds or 30, programs.cpu_seconds(server)
-        times = await paced(lambda: click(next(turn)), options.rate, seconds)
+        times = await paced(lambda: click(next(turn), options.edits), options.rate, seconds)
         cpu = (programs.cpu_seconds(server) - cpu) / len(times)
         marks = statistics.quantiles(times, n=100)
         print(
@@ -92,7 +91,7 @@ async def soak(name, server, options):
             if (lap + seat) % 20 == 0:
                 visitors[seat].close()
                 visitors[seat] = await arrive(http, server.url)
-            return await click(visitors[seat])
+            return await click(visitors[seat], edits=True)
 
         sizes = []
         for _ in range(10):
@@ -108,6 +107,7 @@ def main():
         "--on", nargs="+", choices=["floor", "sqlite", "redis"], default=["floor", "sqlite", "redis"]
     )
     parser.add_argument("--agent", choices=["lean", "sdk"], default="lean")
+    parser.add_argument("--edits", action="store_true", help="each click also carries an edit")
     parser.add_argument("--visitors", type=int)
     parser.add_argument("--rate", type=int, default=200)
     parser.add_argument("--seconds", type=float)

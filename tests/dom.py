@@ -78,9 +78,9 @@ class Page:
         swaps = parse(patch)
         for swap in swaps:
             assert isinstance(swap, Element) and swap.tag == "template", f"not a swap: {swap}"
-            assert swap.attrs["hx-target"][1:] in self.ids, f"no target {swap.attrs['hx-target']}"
+            assert swap.attrs["id"] in self.ids, f"no target {swap.attrs['id']}"
         for swap in swaps:
-            self._swap(self.ids[swap.attrs["hx-target"][1:]], swap.attrs["hx-swap"], swap)
+            self._swap(self.ids[swap.attrs["id"]], swap.attrs["hx-swap"], swap)
         self.ids = self._index()
 
     def _swap(self, target, style, swap):

@@ -7,8 +7,17 @@ import {Outbox} from './outbox.js';
 import {listen} from './stream.js';
 import {widgets} from './widgets.js';
 
-htmx.config.history = false;
+const LARGE_PATCH = 20000;
+
+Object.assign(htmx.config, {history: false, defaultSettleDelay: 0});
 htmx.registerExtension('a2ui', {
+  // No patch holds hx- attributes, so there is nothing to look for.
+  htmx_before_process: () => false,
+  // As htmx's own partial, but for the copy that it makes of the content.
+  htmx_process_patch(patch, {tasks}) {
+    const target = document.getElementById(patch.id);
+    tasks.push({type: 'partial', fragment: patch.content, target, swapSpec: {style: patch.getAttribute('hx-swap')}});
+  },
   htmx_before_request(_, {ctx}) {
     Object.assign(ctx.request, {body: ctx.body, redirect: 'manual'});
   },
@@ -21,11 +30,21 @@ htmx.registerExtension('a2ui', {
   htmx_before_morph_attr: (node, {attrName}) => attrName != 'open' || node.localName != 'dialog',
 });
 
+// Chromium goes through a whole form for each button that is added to it, and the script needs no form.
+// moveBefore keeps focus, media and dialogs as they are.
+function leaveForm(form) {
+  if (!form?.moveBefore) return;
+  const plain = Object.assign(document.createElement('div'), {className: form.className});
+  form.before(plain);
+  for (const child of [...form.children]) plain.moveBefore(child, null);
+  form.remove();
+}
+
 // An embed's `link` has its request `headers` and `events` source, a `signal` that ends it, and hears each note.
 export function start(root, link = {}) {
   const notes = root.querySelector('.a2ui-notes');
-  const transcript = root.querySelector('.a2ui-transcript');
   const fields = new Fields(root);
+  const on = (type, handle) => root.addEventListener(type, e => e.target.closest('.a2ui-transcript') && handle(e));
   const scroll = follow(root);
   const trouble = {};
   let seen = +root.dataset.seen;
@@ -79,14 +98,14 @@ export function start(root, link = {}) {
   const box = composer(root, text => send('say', text));
 
   for (const change of ['input', 'compositionend']) {
-    transcript.addEventListener(change, ({target}) => target.name && edit(target.name, fields.read(target)));
+    on(change, ({target}) => target.name && edit(target.name, fields.read(target)));
   }
   // A patch may change the row between the press and the release.
-  transcript.addEventListener('pointerdown', ({target}) => {
+  on('pointerdown', ({target}) => {
     const button = target.closest('button');
     pressed = {button, value: button?.value};
   });
-  transcript.addEventListener('click', event => {
+  on('click', event => {
     const button = event.target.closest('button');
     if (!button) return;
     event.preventDefault();
@@ -102,6 +121,7 @@ export function start(root, link = {}) {
 
   const stream = listen(root, link, () => seen, note, async (html, number) => {
     const focus = fields.focus();
+    if (html.length > LARGE_PATCH) leaveForm(root.querySelector('form.a2ui-transcript'));
     if (html) await htmx.swap({text: html, target: notes, swap: 'none', sourceElement: notes});
     root.dataset.seen = seen = number;
     settle();

@@ -158,6 +158,20 @@ def test_tab_dialog_scroll_and_sound_outlive_patches(show):
     expect(page.get_by_text("On the first tab")).to_be_hidden()
 
 
+def test_typing_outlives_a_long_list_whose_buttons_are_in_no_form(agent, show):
+    page, reply = show(*form())
+    field = page.get_by_label("Name")
+    field.press_sequentially("Ada")
+    field.press("ArrowLeft")
+    rows = node("root", "List", children={"componentId": "buy", "path": "/rows"})
+    reply.send(*surface(rows, *button("buy", "Buy", row=bind("")), model={"rows": [*range(500)]}, id="list"))
+    expect(page.get_by_text("Buy")).to_have_count(500)
+    assert (selection(field), field.input_value()) == ([True, 2, 2], "Ada")
+    assert page.get_by_role("button", name="Buy").last.evaluate("button => button.form") is None
+    page.get_by_text("Buy").last.click()
+    assert agent.wait_for("action")[0]["context"] == {"row": 499}
+
+
 def test_a_click_straight_after_a_key_sends_the_whole_text(agent, show):
     long_enough = {"condition": call("length", value=bind("/name"), min=5), "message": "Too short"}
     page, _ = show(

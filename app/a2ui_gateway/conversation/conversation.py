@@ -58,6 +58,7 @@ class Conversation:
             async with asyncio.timeout(seconds):
                 while self.journal.state.turns:
                     await self.journal.moved()
+                    await self.journal.exclusive(lambda: asyncio.sleep(0))  # an end may bring a report
 
     async def submit(self, post: Post, viewpoint: Viewpoint) -> Receipt:
         return await self.journal.exclusive(lambda: self._submit(post, viewpoint))

@@ -60,8 +60,11 @@ class Ended(_Event, frozen=True):
     turn: str
     outcome: str
     """An agent's outcome, a transport's failure, or "stopped"."""
-    reported: list[int] = []
-    """Digests of the problems that have now been told."""
+
+
+class Reported(_Event, frozen=True):
+    problems: list[int]
+    """Digests of those that have now been told."""
 
 
 class Dismissed(_Event, frozen=True):
@@ -89,7 +92,7 @@ class Submitted(_Event, frozen=True):
     paths: list[Path]
 
 
-Event = Asked | Started | Adopted | Heard | Ended | Dismissed | Edited | Refused | Submitted
+Event = Asked | Started | Adopted | Heard | Ended | Reported | Dismissed | Edited | Refused | Submitted
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):

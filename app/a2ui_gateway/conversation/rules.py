@@ -55,6 +55,8 @@ class Rules:
     def _event(self, event: e.Event) -> None:
         if isinstance(event, e.Asked):
             self._ask(event)
+        elif isinstance(event, e.Reported):
+            self.state.reported = [*self.state.reported, *event.problems][-REPORTS_KEPT:]
         elif isinstance(event, e.Dismissed):
             self._remove(event.item)
         elif isinstance(event, e.Edited | e.Refused | e.Submitted):
@@ -209,7 +211,6 @@ class Rules:
     def _end(self, turn: Turn, event: e.Ended) -> None:
         state, live = self.state, self.state.surfaces.live
         del state.turns[turn.id]
-        state.reported = [*state.reported, *event.reported][-REPORTS_KEPT:]
         for name, call in turn.calls:
             if name in live and live[name].answers.get(call, Answer()).pending:
                 self._answer(live[name], call, None)

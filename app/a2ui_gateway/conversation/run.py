@@ -9,15 +9,16 @@ from secrets import token_hex
 from time import monotonic
 from typing import Literal
 
-from a2ui_gateway.agents.interface import AgentEvent, Checkpoint, Finished, Request, TransportError, User
+from a2ui_gateway.agents.interface import AgentEvent, Checkpoint, Finished, Request, TransportError, Ui, User
 from a2ui_gateway.agents.tap import tapped
 from a2ui_gateway.conversation import reports, uploads
-from a2ui_gateway.conversation.events import Ask, Asked, Ended, Entry, Event, Heard, Started
+from a2ui_gateway.conversation.events import Ask, Asked, Ended, Entry, Event, Heard, Reported, Started
 from a2ui_gateway.conversation.journal import Journal
 from a2ui_gateway.conversation.state import Said, State, Told, Turn
 from a2ui_gateway.protocol import replies
 from a2ui_gateway.protocol.changes import Json
 from a2ui_gateway.protocol.problems import Problem
+from a2ui_gateway.protocol.versions import text_place
 from a2ui_gateway.surface import data
 
 log = logging.getLogger(__name__)
@@ -66,7 +67,7 @@ class Run:
 
     def leave(self, ended: bool) -> None:
         """The turn has ended, or another process has taken it."""
-        self._task.cancel()
+        self._task.cancel()  # work that holds the journal's lock goes on
         if ended and not self._ending:
             self.context.process.counts["turns", "stopped"] += 1
             self.context.process.spawn(self._withdraw())
@@ -176,42 +177,50 @@ class Run:
         )
 
     async def _listen(self, reader: "_Reader") -> tuple[str, list[Event]]:
-        """The outcome, and a last checkpoint that is to be stored with it."""
-        outcome, run, last = "completed", 0, 0.0
+        """The outcome, and the last of the answer, which is to be stored with it."""
+        run, last = 0, 0.0
         while reader.heard or not reader.task.done():
             reader.wanted.set()
             await asyncio.sleep(0)  # for what the reader has at hand
             await reader.arrived.wait()
             run = run + 1 if monotonic() - last < 2 * GATHER else 0
             if run > 3:
-                await asyncio.wait([reader.task], timeout=GATHER)
+                await reader.gather()
             heard = reader.take()
             checkpoints = [event for event in heard if isinstance(event, Checkpoint)][-1:]
-            content = [event for event in heard if not isinstance(event, Checkpoint | Finished)]
+            content: list[AgentEvent] = [
+                event for event in heard if not isinstance(event, Checkpoint | Finished)
+            ]
+            if self.context.compacts:
+                content = _without_prefixes(content)
             if heard and isinstance(heard[-1], Finished):
-                outcome = heard[-1].outcome
-                if not content:
-                    return outcome, [Heard(self.turn.id, [*checkpoints])]
+                return heard[-1].outcome, [Heard(self.turn.id, [*content, *checkpoints])]
             if content or checkpoints:
                 await self._store(Heard(self.turn.id, [*content, *checkpoints]))
             last = monotonic()
         await reader.task
-        return outcome, []
+        return "completed", []
 
     async def _end(self, outcome: str, last: list[Event]) -> None:
-        journal, context = self.journal, self.context
         while turn := self._held():
-            state, drew = journal.state, turn.problems or turn.surfaces
-            problems = await context.process.compute(self._problems, turn) if drew else []
-            events = [*last, Ended(turn.id, outcome, list(map(data.digest, problems)))]
-            errors = reports.error_messages(state, problems)
-            # Only a visitor's turn is reported on, so a report never answers a report.
-            if errors and context.report_errors and turn.ask.by_visitor:
-                events += ask(state, context.process.id, Ask("report", ui=errors, user=turn.ask.user))
-            if await journal.commit(self._entry(*events)):
-                reports.log_problems(journal.key, problems)
-                for problem in problems:
-                    context.process.counts["problems", "warning" if problem.warning else "error"] += 1
+            ended = await self.journal.commit(self._entry(*last, Ended(turn.id, outcome)))
+            if ended and (turn.problems or turn.surfaces):
+                await self._report(turn)
+
+    async def _report(self, turn: Turn) -> None:
+        journal, context = self.journal, self.context
+        if not (problems := await context.process.compute(self._problems, turn)):
+            return
+        events: list[Event] = [Reported(list(map(data.digest, problems)))]
+        errors = reports.error_messages(journal.state, problems)
+        # Only a visitor's turn is reported on, so a report never answers a report.
+        if errors and context.report_errors and turn.ask.by_visitor:
+            events += ask(journal.state, context.process.id, Ask("report", ui=errors, user=turn.ask.user))
+        reports.log_problems(journal.key, problems)
+        for problem in problems:
+            context.process.counts["problems", "warning" if problem.warning else "error"] += 1
+        while not await journal.commit(Entry(events)) and journal.number:
+            pass
 
     def _problems(self, turn: Turn) -> list[Problem]:
         try:
@@ -220,6 +229,13 @@ class Run:
         except Exception:  # the turn must end all the same
             log.exception("a turn's surfaces could not be checked", extra=self._where)
             return []
+
+
+def _without_prefixes(events: list[AgentEvent]) -> list[AgentEvent]:
+    """A growing text is sent whole each time, and only the last of a run needs to be stored."""
+    places = [text_place(event.message) if isinstance(event, Ui) else None for event in events]
+    following = [*places[1:], None]
+    return [each for each, at, then in zip(events, places, following, strict=False) if not at or at != then]
 
 
 class _Reader:
@@ -232,6 +248,14 @@ class _Reader:
         self.task = journal.context.process.spawn(self._read(stream))
         # Its error counts as seen even if the turn was stopped first.
         self.task.add_done_callback(lambda task: task.cancelled() or task.exception())
+
+    async def gather(self) -> None:
+        """For as long as more keeps coming, up to GATHER."""
+        for _ in range(4):
+            count = len(self.heard)
+            await asyncio.wait([self.task], timeout=GATHER / 4)
+            if len(self.heard) == count:
+                return
 
     def take(self) -> list[AgentEvent]:
         self.wanted.clear()

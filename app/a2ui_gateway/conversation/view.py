@@ -1,9 +1,10 @@
 """A conversation as HTML, and the patches that keep a page equal to it."""
 
 from base64 import b64encode
-from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
+from jinja2 import Environment
 from markupsafe import Markup
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from a2ui_gateway.conversation.state import Attached, Dirt, Item, Notice, Shown,
 from a2ui_gateway.rendering.controls import Control
 from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
 from a2ui_gateway.rendering.patches import Patch
+from a2ui_gateway.rendering.slots import OWN_ID
 from a2ui_gateway.rendering.tree import Tree
 from a2ui_gateway.surface.urls import link_url, media_url
 
@@ -47,7 +49,7 @@ class View:
         self._kit = kit
         self._media = media
         self._environment = kit.environment(viewpoint.audience.locale)
-        self._updates: deque[Update] = deque(maxlen=PATCHES_KEPT)
+        self._updates: list[Update] = []
         self._busy = bool(state.turns)
         self._items: dict[int, Tree | str] = {}
         self._items.update(self._draw(range(viewpoint.start, state.next_item), Patch()))
@@ -56,9 +58,7 @@ class View:
         return Markup("".join(map(_html, self._items.values())))
 
     def status(self) -> Markup:
-        return Markup(
-            self._environment.get_template("status.html").render(prefix=self.prefix, busy=self._busy)
-        )
+        return Markup(_status(self._environment, self._busy).replace(OWN_ID, self.prefix))
 
     def control(self, name: str) -> Control | None:
         number = name.removeprefix(self.prefix).partition("-")[0]
@@ -80,11 +80,11 @@ class View:
         return updates if updates and updates[0].before == number else None
 
     def publish(self, number: int, html: str) -> None:
-        self._updates.append(Update(self.number, number, html))
+        self._updates = [*self._updates, Update(self.number, number, html)][-PATCHES_KEPT:]
         self.number = number
         older = sum(len(update.html) for update in self._updates) - len(html)
         while older > CHARACTERS_KEPT:
-            older -= len(self._updates.popleft().html)
+            older -= len(self._updates.pop(0).html)
 
     def advance(self, dirt: Dirt) -> str:
         patch, items = Patch(), self.state.items
@@ -157,6 +157,11 @@ class View:
             "href": link_url(file.url) or "",
             "src": self._media(source, self._viewpoint.audience) if source else "",
         }
+
+
+@lru_cache(64)
+def _status(environment: Environment, busy: bool) -> str:
+    return environment.get_template("status.html").render(prefix=Markup(OWN_ID), busy=busy)
 
 
 def _html(item: Tree | str) -> str:

@@ -44,6 +44,14 @@ def canonical_catalog(catalog: str) -> str:
     return BASIC_CATALOG if catalog in _ALIASES else catalog
 
 
+def text_place(message: object) -> object:
+    """For a message that only writes a text, where it writes. A later one there leaves nothing of it."""
+    body = message.get("updateDataModel") if isinstance(message, dict) and len(message) == 2 else None
+    if isinstance(body, dict) and type(body.get("value")) is str and dialect_of(message):
+        return body.get("surfaceId"), body.get("path")
+    return None
+
+
 def dialect_of(message: object) -> Dialect | None:
     """The version that a message in either direction states, or that its kind implies."""
     if not isinstance(message, dict):

@@ -27,7 +27,7 @@ class Blueprint:
         self.surface = surface
         self.kit = kit
         self.plans: dict[str, Plan] = {}
-        self.referrers: dict[str, Counter[str]] = {}
+        self.referrers: dict[str, dict[str, None]] = {}
         self.shared: set[str] = set()
         """Components that are named more than once. Only they can repeat an id or close a cycle."""
         self._mentions: Counter[str] = Counter()
@@ -64,7 +64,7 @@ class Blueprint:
         children = [name for slot in plan.slots for name in slot.ids]
         for name in children:
             self._mentions[name] += step
-            self.referrers.setdefault(name, Counter())[plan.component.id] += step
+            self.referrers.setdefault(name, {})[plan.component.id] = None
         for name in set(children) if step < 0 else ():
             del self.referrers[name][plan.component.id]
         return set(children)
@@ -83,7 +83,7 @@ class Blueprint:
     def _plan(self, component: Component) -> Plan:
         plan = Plan(self.surface.id, component, self._numbers[component.id])
         if component.catalog and component.catalog not in self.kit.catalogs:
-            plan.problems.append(plan.problem("/@catalogId", self._unknown_catalog(component.catalog)))
+            plan.problems += (plan.problem("/@catalogId", self._unknown_catalog(component.catalog)),)
         return make_plan(plan, self.catalog(component.catalog).components, self.compiler())
 
     def _plan_frame(self) -> Plan:
@@ -93,9 +93,9 @@ class Blueprint:
         plan = make_plan(
             Plan(surface.id, Component("", FRAME.name, props), 0), {FRAME.name: FRAME}, self.compiler()
         )
-        plan.problems.clear()
+        plan.problems = ()
         if surface.catalog and surface.catalog not in self.kit.catalogs:
-            plan.problems.append(Problem(surface.id, "/catalogId", self._unknown_catalog(surface.catalog)))
+            plan.problems = (Problem(surface.id, "/catalogId", self._unknown_catalog(surface.catalog)),)
         return plan
 
     def _unknown_catalog(self, name: str) -> str:

@@ -1,6 +1,7 @@
 """What is wrong with a surface once its messages have all arrived."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from a2ui_gateway.protocol.problems import Problem, unknown
 from a2ui_gateway.rendering.controls import Field
@@ -39,7 +40,7 @@ def _problems(tree: Tree) -> Iterator[Problem]:
         yield Problem(surface.id, "/components", cause, warning=True)
     yield from (problem for problem in noted if problem.warning)
 
-    inputs = {control.path for control in tree.controls.values() if isinstance(control, Field)}
+    inputs = cache(lambda: {each.path for each in tree.controls.values() if isinstance(each, Field)})
     for name, nodes in tree.instances.items():
         plan = plans[name]
         for slot in plan.slots if nodes else ():
@@ -50,6 +51,6 @@ def _problems(tree: Tree) -> Iterator[Problem]:
         for pointer, binding in plan.bindings.items() if nodes else ():
             paths = (binding.locate(node.scope) for node in nodes)
             if not any(
-                path in inputs or data.read(surface.data, path, MISSING) is not MISSING for path in paths
+                data.read(surface.data, path, MISSING) is not MISSING or path in inputs() for path in paths
             ):
                 yield plan.problem(pointer, f"there is no data at {binding.pointer[:80]}", warning=True)

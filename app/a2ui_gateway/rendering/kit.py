@@ -68,7 +68,10 @@ class _Environment(Environment):
         """An agent's key `items` or `values` is data, not a method of dict."""
         if type(obj) is dict and attribute in obj:
             return obj[attribute]
-        return super().getattr(obj, attribute)
+        try:
+            return getattr(obj, attribute)
+        except AttributeError:
+            return super().getattr(obj, attribute)
 
     def join_path(self, template: str, parent: str) -> str:
         """A name such as `_parts.html` is the file beside the template that uses it."""

@@ -7,6 +7,8 @@ from a2ui_gateway.rendering.nodes import Node
 from a2ui_gateway.rendering.parts import changed_parts
 from a2ui_gateway.rendering.plans import Shell
 
+FEW_PIECES = 20
+
 
 class Patch:
     """htmx finds every target before it swaps any, so deletes go first: an id may come back elsewhere."""
@@ -16,14 +18,10 @@ class Patch:
         self._swaps: list[str] = []
 
     def delete(self, target: str) -> None:
-        self._deletes.append(
-            f'<template hx type="partial" hx-target="#{target}" hx-swap="delete"></template>'
-        )
+        self._deletes.append(_swap(target, "delete", ""))
 
     def swap(self, target: str, style: str, html: str) -> None:
-        self._swaps.append(
-            f'<template hx type="partial" hx-target="#{target}" hx-swap="{style}">{html}</template>'
-        )
+        self._swaps.append(_swap(target, style, html))
 
     def redrawn(self, node: Node, shell: Shell, groups: Sequence[list[Node]]) -> None:
         """`node` had that shell and those children before."""
@@ -41,7 +39,9 @@ class Patch:
         else:
             out: list[str] = []
             node.write(out, kept)
-            self.swap(node.id, "outerMorph", "".join(out))
+            # Morphing is slow, and a container that was empty has nothing that it would keep.
+            fills = len(out) > FEW_PIECES and not any(groups) and not node.controls
+            self.swap(node.id, "outerHTML" if fills else "outerMorph", "".join(out))
 
     def _splice(self, old: list[Node], new: list[Node], kept: set[Node]) -> None:
         for child in old:
@@ -60,6 +60,10 @@ class Patch:
 
     def __str__(self) -> str:
         return "".join([*self._deletes, *self._swaps])
+
+
+def _swap(target: str, style: str, html: str) -> str:
+    return f'<template hx type="patch" id="{target}" hx-swap="{style}">{html}</template>'
 
 
 def _can_splice(old: list[Node], new: list[Node], kept: set[Node]) -> bool:

@@ -1,15 +1,18 @@
 """A component's definition, checked against its catalog and compiled once for all its instances."""
 
 import re
+from sys import intern
 from types import SimpleNamespace
 from typing import Any
+
+from msgspec import Struct
 
 from a2ui_gateway.protocol.changes import Component, Json
 from a2ui_gateway.protocol.pointers import format_pointer
 from a2ui_gateway.protocol.problems import ExpressionError, Problem, unknown
 from a2ui_gateway.rendering.catalogs import ComponentType
 from a2ui_gateway.rendering.schema import Prop
-from a2ui_gateway.rendering.slots import Slot
+from a2ui_gateway.rendering.slots import Hole, Slot
 from a2ui_gateway.surface.actions import Action
 from a2ui_gateway.surface.bindings import (
     Binding,
@@ -46,22 +49,23 @@ class _Broken(Exception):
     """The component cannot be shown. The arguments are a pointer and a cause."""
 
 
-class Plan:
-    def __init__(self, surface: str, component: Component, number: int) -> None:
-        self.surface = surface
-        self.component = component
-        self.number = number
-        self.type: ComponentType | None = None
-        """None when the component cannot be shown."""
-        self.constants: Json = {}
-        self.getters: list[tuple[str, Getter]] = []
-        self.bindings: dict[str, Binding] = {}
-        """By pointer, the properties that are nothing but a path."""
-        self.slots: list[Slot] = []
-        self.checks: list[Check] = []
-        self.problems: list[Problem] = []
-        self.shells: dict[str, Shell] = {}
-        """By place, the HTML of a component that is the same in every instance."""
+class Plan(Struct, eq=False):
+    surface: str
+    component: Component
+    number: int
+    type: ComponentType | None = None
+    """None when the component cannot be shown."""
+    choosy: bool = False
+    """Its type limits its parents or its children."""
+    constants: Json = {}
+    getters: tuple[tuple[str, Getter], ...] = ()
+    bindings: dict[str, Binding] = {}
+    """By pointer, the properties that are nothing but a path."""
+    slots: tuple[Slot, ...] = ()
+    checks: tuple[Check, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    shells: dict[str, Shell] = {}
+    """By place, the HTML of a component that is the same in every instance."""
 
     def problem(
         self, pointer: str, cause: str, code: str = "VALIDATION_FAILED", warning: bool = False
@@ -80,8 +84,8 @@ def make_plan(plan: Plan, types: dict[str, ComponentType], compiler: Compiler) -
             raise _Broken("/component", unknown("component", component.type, types))
         _Planner(plan, compiler).fill(types[component.type])
     except _Broken as broken:
-        plan.slots, plan.bindings = [], {}
-        plan.problems.append(plan.problem(*broken.args))
+        plan.slots, plan.bindings = (), {}
+        plan.problems += (plan.problem(*broken.args),)
     return plan
 
 
@@ -115,7 +119,7 @@ def coerce(prop: Prop, value: Any, reader: Reader | None) -> Any:
                 **{key: coerce(each, known.get(key), reader) for key, each in prop.fields.items()}
             )
         case "child" | "children":
-            return Slot(0, "", [], None, False)
+            return Slot(Hole(0), "", [], None, False)
         case "action":
             return None
     return value
@@ -127,6 +131,21 @@ def _url(text: str) -> str:
 
 def _holds_url(prop: Prop) -> bool:
     return prop.kind == "url" or any(map(_holds_url, [prop.item] if prop.item else prop.fields.values()))
+
+
+class _Coerced(Struct):
+    getter: Getter
+    prop: Prop
+    pointer: str
+
+    def __call__(self, scope: Scope) -> Any:
+        try:
+            result = self.getter(scope)
+        except ExpressionError as error:
+            if not isinstance(error, Pending):
+                scope.reader.errors.append((self.pointer, str(error)))
+            result = None
+        return coerce(self.prop, result, scope.reader)
 
 
 class _Planner:
@@ -142,18 +161,19 @@ class _Planner:
             if isinstance(getter, Constant):
                 plan.constants[name] = getter.value
             else:
-                plan.getters.append((name, getter))
+                plan.getters += ((name, getter),)
         rules = given.get("checks") or []
         for index, rule in enumerate(rules if isinstance(rules, list) else [rules]):
             try:
-                plan.checks.append(Check(rule, f"/checks/{index}", self.compiler))
+                plan.checks += (Check(rule, f"/checks/{index}", self.compiler),)
             except ExpressionError as error:
                 self._report(f"/checks/{index}", str(error))
         plan.type = kind
+        plan.choosy = kind.allowed_parents is not None or kind.allowed_children is not None
 
     def _report(self, pointer: str, cause: str, warning: bool = False) -> None:
         if len(self.plan.problems) < 20:
-            self.plan.problems.append(self.plan.problem(pointer, cause, warning=warning))
+            self.plan.problems += (self.plan.problem(pointer, cause, warning=warning),)
 
     def _fields(self, fields: dict[str, Prop], given: Json, pointer: str) -> dict[str, Getter]:
         strays = [name for name in given if name not in fields][:20]
@@ -164,7 +184,8 @@ class _Planner:
         for name in strays:
             self._report(pointer + format_pointer((name,)), unknown("property", name, fields), warning=True)
         return {
-            name: self._value(prop, given.get(name), f"{pointer}/{name}") for name, prop in fields.items()
+            name: self._value(prop, given.get(name), intern(f"{pointer}/{name}"))
+            for name, prop in fields.items()
         }
 
     def _value(self, prop: Prop, value: Any, pointer: str) -> Getter:
@@ -204,16 +225,7 @@ class _Planner:
         if _holds_url(prop):
             getter = with_sight(Sight.SENT, getter)
 
-        def get(scope: Scope) -> Any:
-            try:
-                result = getter(scope)
-            except ExpressionError as error:
-                if not isinstance(error, Pending):
-                    scope.reader.errors.append((pointer, str(error)))
-                result = None
-            return coerce(prop, result, scope.reader)
-
-        return get
+        return _Coerced(getter, prop, pointer)
 
     def _literal(self, prop: Prop, value: Any, pointer: str) -> Any:
         one_of_many = prop.item and prop.item.kind == "text" and isinstance(value, str)
@@ -245,5 +257,5 @@ class _Planner:
         ids = value if isinstance(value, list) and not items else [value]
         if not all(isinstance(name, str) for name in ids):
             raise ExpressionError("children are named by their ids; define each as a component of its own")
-        self.plan.slots.append(Slot(len(self.plan.slots), pointer, ids, items, maps))
+        self.plan.slots += (Slot(Hole(len(self.plan.slots)), pointer, ids, items, maps),)
         return self.plan.slots[-1]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from a2ui_gateway.surface.bindings import Binding
 from a2ui_gateway.surface.scope import Scope
@@ -35,15 +37,24 @@ def parse_hole(text: str) -> Hole:
     return Hole(int(slot), *options)
 
 
-class Slot:
+@lru_cache(4096)
+def _varied(hole: Hole, **options: Any) -> Hole:
+    return hole._replace(**options)
+
+
+@lru_cache(4096)
+def _marked(hole: Hole) -> str:
+    return f"{MARK}{'|'.join(map(str, hole))}{MARK}"
+
+
+class Slot(Struct):
     """Either fixed children, or one component repeated over the items at `items`."""
 
-    def __init__(self, number: int, pointer: str, ids: list[str], items: Binding | None, maps: bool) -> None:
-        self.hole = Hole(number)
-        self.pointer = pointer
-        self.ids = ids
-        self.items = items
-        self.maps = maps
+    hole: Hole
+    pointer: str
+    ids: list[str]
+    items: Binding | None
+    maps: bool
 
     def children(self, scope: Scope) -> Iterator[tuple[str, Scope]]:
         if self.items is None:
@@ -70,12 +81,10 @@ class Slot:
         return self._with(sets=view)
 
     def _with(self, **options: str) -> "Slot":
-        slot = Slot(self.hole.slot, self.pointer, self.ids, self.items, self.maps)
-        slot.hole = self.hole._replace(**options)  # type: ignore[arg-type]
-        return slot
+        return Slot(_varied(self.hole, **options), self.pointer, self.ids, self.items, self.maps)
 
     def __bool__(self) -> bool:
         return bool(self.ids)
 
     def __html__(self) -> str:
-        return f"{MARK}{'|'.join(map(str, self.hole))}{MARK}" if self.ids else ""
+        return _marked(self.hole) if self.ids else ""

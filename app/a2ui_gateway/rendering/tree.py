@@ -3,8 +3,12 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 from types import SimpleNamespace
+
+from jinja2 import Environment
+from jinja2.runtime import Context
 
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.rendering.blueprint import Blueprint
@@ -22,6 +26,7 @@ from a2ui_gateway.surface.scope import Reader, Scope, TooLarge
 log = logging.getLogger(__name__)
 MISPLACED = -1
 """In place of a slot's number, for a child that may not be where it is."""
+_template = lru_cache(1024)(Environment.get_template)
 
 
 class _Fault(Exception):
@@ -149,10 +154,11 @@ class Tree:
 
     def _run(self, plan: Plan, name: str, ui: Ui, props: object) -> Shell:
         try:
-            template = self._environment.get_template(name)
+            template = _template(self._environment, name)
             variables = {**self._environment.globals, "props": props, "ui": ui, "attrs": ui.attrs}
-            # Template.render copies its globals twice over; this is the same call without that.
-            html = "".join(template.root_render_func(template.new_context(variables, shared=True))).strip()
+            # Template.render copies its globals three times over; this is the same call without that.
+            context = Context(self._environment, variables, name, template.blocks)
+            html = "".join(template.root_render_func(context)).strip()
             shell = tuple((nested(html) if ui.place == "label" else html).split(MARK))
             if OWN_ID not in html.partition(MARK)[0]:
                 raise ValueError("its outermost element needs {{ attrs }}")
@@ -174,32 +180,37 @@ class Tree:
             raise TooLarge(f"the surface passes {self._limits.html_size} characters (max-html-size)")
 
     def _fill(self, node: Node) -> None:
-        blueprint, plan = self.blueprint, node.plan
-        old = {child.id: child for group in node.groups for child in group}
+        blueprint, plan, plans = self.blueprint, node.plan, self.blueprint.plans
+        old = {child.id: child for group in node.groups for child in group} if node.groups else {}
         groups: list[list[Node]] = []
         fresh: list[Node] = []
-        multiplies = plan.component.id in blueprint.shared
+        multiplies, doubtful = plan.component.id in blueprint.shared, node.depth >= self._limits.depth
         for number, text in enumerate(node.shell[1::2]):
             hole = parse_hole(text)
             slot = plan.slots[hole.slot]
-            groups.append([])
+            groups.append(group := [])
             if slot.items:
                 multiplies = True
                 if len(slot.keys(node.scope)) > self._limits.instances:
                     raise self._too_many()
             for position, (name, scope) in enumerate(slot.children(node.scope)):
-                inner = blueprint.plans.get(name)
+                inner = plans.get(name)
                 if inner is None:
                     continue  # it may still be on its way
-                own = slot.items or (node.parent and blueprint.repeats(name))
+                repeats = blueprint.repeats(name)
+                own = slot.items or (repeats and node.parent)
                 prefix = f"{node.id}-{number}-{position}-" if own else node.prefix
-                placed = hole._replace(slot=MISPLACED) if self._misplaced(node, inner, scope) else hole
+                placed = hole
+                if (doubtful or repeats or plan.choosy or inner.choosy) and self._misplaced(
+                    node, inner, scope
+                ):
+                    placed = hole._replace(slot=MISPLACED)
                 child = old.get(f"{prefix}{inner.number}") if old else None
                 if child and child.hole == placed and child.scope.base == scope.base:
                     del old[child.id]
                 else:
                     fresh.append(child := Node(inner, scope, prefix, node, placed))
-                groups[-1].append(child)
+                group.append(child)
         for child in old.values():
             self._release(child)
         node.groups = groups

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import os
 from collections.abc import Callable
+from functools import lru_cache
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -29,6 +30,7 @@ class EncryptedStore:
     def __init__(self, inner: Store, master: bytes) -> None:
         self._inner = inner
         self._master = master
+        self._cipher = lru_cache(256)(self._derive)
 
     async def start(self, process: str, changed: Callable[[str | None], None]) -> None:
         await self._inner.start(process, changed)
@@ -66,7 +68,7 @@ class EncryptedStore:
     async def close(self) -> None:
         await self._inner.close()
 
-    def _cipher(self, key: str) -> AESGCM:
+    def _derive(self, key: str) -> AESGCM:
         # Random nonces are safe for 2**32 records a key, which a fleet can reach and a conversation cannot.
         return AESGCM(hmac.digest(self._master, b"store conversation " + key.encode(), "sha256"))
 

@@ -20,6 +20,8 @@ Functions = Callable[[str | None], dict[str, Function]]
 
 
 class Constant:
+    __slots__ = ("value",)
+
     def __init__(self, value: Any) -> None:
         self.value = value
 
@@ -28,6 +30,8 @@ class Constant:
 
 
 class Binding:
+    __slots__ = ("absolute", "or_root", "path", "pointer")
+
     def __init__(self, pointer: object, or_root: bool = False) -> None:
         if not isinstance(pointer, str):
             raise ExpressionError("a path must be a string")

@@ -61,10 +61,12 @@ class Reader:
 
     def begin(self) -> None:
         """Start a pass, with a fresh allowance of time and text."""
-        self._deadline = thread_time() + self.limits.render_seconds
+        self._deadline = 0.0
         self.allowance = self.limits.html_size
 
     def check_time(self) -> None:
+        """The time counts from the first check, since most passes are over before that."""
+        self._deadline = self._deadline or thread_time() + self.limits.render_seconds
         if thread_time() > self._deadline:
             raise TooLarge(f"it takes over {self.limits.render_seconds:g} s to render (max-render-seconds)")
 

@@ -18,6 +18,7 @@ from a2ui_gateway.rendering.styles import STATIC, stylesheet
 
 FOREVER = "public, max-age=31536000, immutable"
 IMPORT = re.compile(rb"^import .*'(.+)';$", re.MULTILINE)
+HTMX = "vendor/htmx/htmx.esm.min.js"
 compressed = cache(gzip.compress)
 
 
@@ -25,11 +26,11 @@ class Assets:
     def __init__(self, kit: Kit, stylesheets: Iterable[Path]) -> None:
         scripts = [
             *sorted(STATIC.glob("js/*.js")),
-            *STATIC.glob("vendor/htmx/*.js"),
+            STATIC / HTMX,
             *sorted(STATIC.glob("embed/*.js")),
         ]
         self.files = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in scripts}
-        self.modules = self._needed("js/gateway.js")
+        self.files |= {name: self._joined(name) for name in ("js/page.js", "embed/conversation.js")}
         css = stylesheet(kit, stylesheets)
         self.tokens = sorted(set(re.findall(r"--a2ui-[\w-]+", css)))
         self.files["gateway.css"] = css.encode()
@@ -42,10 +43,15 @@ class Assets:
             self.files |= {f"{catalog.name}/{name}": file for name, file in catalog.files.static.items()}
 
     def _needed(self, name: str) -> list[str]:
-        """A module and all that it imports, for a page to ask for at once."""
+        """Our modules that `name` imports, each before any that imports it, and then itself."""
         paths = (path.decode() for path in IMPORT.findall(self.files[name]))
-        imported = (normpath(f"{dirname(name)}/{path}") for path in paths)
-        return list(dict.fromkeys([name, *(each for module in imported for each in self._needed(module))]))
+        imported = (normpath(f"{dirname(name)}/{path}") for path in paths if "vendor/" not in path)
+        return list(dict.fromkeys([*(each for module in imported for each in self._needed(module)), name]))
+
+    def _joined(self, name: str) -> bytes:
+        """One file loads sooner than many. So the modules' top-level names must differ."""
+        sources = b"".join(self.files[module] for module in self._needed(name))
+        return f"import htmx from '../{HTMX}';\n".encode() + IMPORT.sub(b"", sources)
 
     def respond(self, request: Request, name: str, version: str) -> Response:
         if name not in self.files:

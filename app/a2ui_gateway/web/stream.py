@@ -1,5 +1,6 @@
 """The event stream: each event is a patch, and its id the log entry that the page then shows."""
 
+import struct
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
@@ -57,6 +58,25 @@ def _ping() -> ServerSentEvent:
     return ServerSentEvent("", event="ping", sep="\n")
 
 
+class _Gzip:
+    """One gzip stream (RFC 1952) whose events are each compressed alone.
+
+    So an idle stream holds no compressor, and the length of one event tells nothing about another.
+    """
+
+    def __init__(self) -> None:
+        self._header = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
+        self._crc = self._size = 0
+
+    def pack(self, event: bytes, last: bool) -> bytes:
+        header, self._header = self._header, b""
+        self._crc, self._size = zlib.crc32(event, self._crc), (self._size + len(event)) % 2**32
+        window = min(max(len(event).bit_length(), 9), 15)
+        deflate = zlib.compressobj(1, wbits=-window, memLevel=window - 7)
+        blocks = deflate.compress(event) + deflate.flush(zlib.Z_FINISH if last else zlib.Z_SYNC_FLUSH)
+        return header + blocks + struct.pack("<II", self._crc, self._size) * last
+
+
 class _Stream(EventSourceResponse):
     def __init__(self, content: AsyncIterator[bytes], process: Process, compress: bool) -> None:
         headers = {"content-encoding": "gzip"} if compress else {}
@@ -68,21 +88,16 @@ class _Stream(EventSourceResponse):
             send_timeout=STALLED_SECONDS,
         )
         self._process = process
-        # A 4 KB window spans a few rows of a list, and keeps an idle stream small.
-        self._gzip = zlib.compressobj(2, wbits=16 + 12, memLevel=4) if compress else None
-
-    def _compress(self, message: Message) -> Message:
-        assert self._gzip
-        flush = zlib.Z_SYNC_FLUSH if message.get("more_body") else zlib.Z_FINISH
-        return {**message, "body": self._gzip.compress(message["body"]) + self._gzip.flush(flush)}
+        self._gzip = _Gzip() if compress else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def compressing(message: Message) -> None:
             if self._gzip and "body" in message:
-                large = len(message["body"]) > LARGE
-                message = (
-                    await self._process.compute(self._compress, message) if large else self._compress(message)
+                pack, body, last = self._gzip.pack, message["body"], not message.get("more_body")
+                body = (
+                    await self._process.compute(pack, body, last) if len(body) > LARGE else pack(body, last)
                 )
+                message = {**message, "body": body}
             await send(message)
 
         self._process.counts["streams", "opened"] += 1

@@ -16,6 +16,7 @@ from a2ui_gateway.conversation.conversation import Conversation
 from a2ui_gateway.conversation.view import Viewpoint
 from a2ui_gateway.rendering.kit import Audience
 from a2ui_gateway.rendering.language import N_, choose_locale, direction
+from a2ui_gateway.web.assets import HTMX
 from a2ui_gateway.web.gateway import Gateway
 from a2ui_gateway.web.guards import CROSS_SITE, hides_origin, route_of
 from a2ui_gateway.web.identity import Visitor, cookie, identify, set_cookie
@@ -93,7 +94,7 @@ def render_page(gateway: Gateway, audience: Audience, template: str, **values: A
             direction=direction(audience.locale),
             locale=audience.locale,
             static=f"{audience.base}static/{gateway.assets.version}",
-            modules=gateway.assets.modules,
+            htmx=HTMX,
             **values,
         )
     )
