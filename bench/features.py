@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import itertools
 import json
+import re
 import statistics
 import subprocess
 import tempfile
@@ -142,6 +143,45 @@ async def changes():
         await line("Reload", reload)
 
 
+async def components():
+    """The extended catalog, and a custom component in each row."""
+
+    async def viewing(size, pattern, values, until):
+        async with it.showing(size, workloads.table) as (visitor, pushed):
+            name, turns = re.search(pattern, pushed)[1], itertools.cycle(values)
+            return await median(lambda: first_of(visitor.post({name: next(turns)}, until)), 6)
+
+    async def cell(size, make, text):
+        async with it.showing(size, make) as (visitor, _):
+
+            async def once():
+                change = workloads.update("/items/0/price", next(seeds) % 900 + 1000)
+                return (await it.answer(visitor, [change], text))[0]
+
+            return await median(once, 11)
+
+    with tempfile.TemporaryDirectory() as folder:
+        catalog = {
+            "catalogId": "bench",
+            "components": {"Badge": {"properties": {"text": {"type": "string"}}}},
+        }
+        Path(folder, "catalog.json").write_text(json.dumps(catalog))
+        Path(folder, "Badge.html").write_text("<mark {{ attrs }}>{{ props.text }}</mark>")
+        async with rig("A2A", "sqlite", "--catalog", folder) as it:
+            await first_line("List of custom components", it, workloads.badges)
+            await first_line("Table", it, workloads.table)
+            sorts = ["ascending:name", "descending:name"]
+            await line("Table, sorting", lambda size: viewing(size, r'name="(\S+sort)"', sorts, "<tr"))
+            await line("Table, filtering", lambda size: viewing(size, r'name="(\S+filter)"', "ao", "<input"))
+            await line("Table, one cell", lambda size: cell(size, workloads.table, "<tr"))
+            await first_line("Line chart", it, workloads.chart)
+            await line("Line chart, one point", lambda size: cell(size, workloads.chart, "<path"))
+
+
+async def first_of(work):
+    return (await work)[0]
+
+
 async def storage():
     async def idle(size):
         async with it.showing(size) as (visitor, _):
@@ -197,7 +237,7 @@ async def files():
 
 
 async def main():
-    groups = {group.__name__: group for group in (surfaces, changes, storage, files, length)}
+    groups = {group.__name__: group for group in (surfaces, changes, components, storage, files, length)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
     names = parser.parse_args().only

@@ -79,6 +79,30 @@ def searchable(count, seed=1):
     return [opened, message("updateComponents", components=[*above, listed | {"id": "list"}, *others]), model]
 
 
+def badges(count, seed=1):
+    row = [node("root", "List", children={"componentId": "row", "path": "/items"})]
+    return surface([*row, node("row", "Badge", text=at("name"))], {"items": items(count, seed)}, "bench")
+
+
+def _titled(kind, count, seed, **props):
+    """The title is the last item's name."""
+    top = node("root", kind, title=at(f"/items/{count - 1}/name"), **props)
+    return surface([top], {"items": items(count, seed)}, "a2ui-gateway:extended/v1")
+
+
+def table(count, seed=1):
+    columns = [
+        {"field": "name"},
+        {"field": "detail"},
+        {"field": "price", "format": "currency", "currency": "USD"},
+    ]
+    return _titled("Table", count, seed, rows=at("/items"), columns=columns, pageSize=25)
+
+
+def chart(count, seed=1):
+    return _titled("Chart", count, seed, type="line", data=at("/items"), series=[{"field": "price"}])
+
+
 def components(count, seed=1):
     """Each component has a definition of its own."""
     texts = [node(f"t{item['id']}", "Text", text=item["name"]) for item in items(count, seed)]

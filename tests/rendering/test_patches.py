@@ -1,5 +1,7 @@
 """Work follows the change, not the page."""
 
+import weakref
+
 import pytest
 
 from a2ui_gateway.rendering.tree import Tree
@@ -48,6 +50,14 @@ def test_a_row_is_added_and_removed_alone(rows):
         ("afterend", "Name 1000 Detail 1000 Buy")
     ]
     assert swaps(play.send(data("/items", items(1000)))) == [("delete", "")]
+
+
+def test_a_view_that_is_dropped_leaves_no_node_behind(rows):
+    play = Play(*rows, *form("other"))
+    play.send(data("/items", items(5)))
+    readers = [weakref.ref(tree.reader) for tree in play.view.trees.values()]
+    del play
+    assert [reader() for reader in readers] == [None, None]
 
 
 def test_a_parent_that_changes_keeps_its_children():

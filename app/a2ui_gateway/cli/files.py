@@ -124,7 +124,7 @@ def _print(text: str, err: bool = False) -> None:
 
 
 def _setting(values: dict[str, Any]) -> tuple[Kit, str]:
-    gc.set_threshold(200_000, 20, 100)  # modules and a surface's nodes all live until the end
+    gc.set_threshold(200_000, 20, 100)  # what is imported and read lives until the end
     from a2ui_gateway.offline.page import known_locale, standalone_kit
 
     with _plainly():

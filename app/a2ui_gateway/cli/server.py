@@ -73,9 +73,9 @@ def _app(settings: Settings, serving: Serving) -> ASGIApp:
     gateway = Gateway(settings)
     gateway.kit.compile()
     app = build_app(gateway)
-    # A large surface is many small objects that live long; collecting among them often finds nothing.
+    # Most objects are freed at once or live long, so frequent collections would find nothing.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(20_000, 5, 5)
     # While a thread renders, the event loop waits this long for the GIL after each of its system calls.
     sys.setswitchinterval(0.001)
     return app

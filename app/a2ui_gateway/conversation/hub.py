@@ -110,10 +110,12 @@ class Hub:
             if journal.users or running or (journal.behind and journal.claimed):
                 journal.used = now
             elif now - journal.used > idle_seconds and not journal.locked:
-                del self.loaded[key]
+                self.loaded.pop(key).journal.close()
                 continue
             if journal.behind:
                 self._tend(conversation)
+            for view in journal.views.values():
+                view.age()
             for turn in list(journal.state.turns.values()):
                 if turn.runner != self.process.id:
                     elsewhere[turn.runner].append(conversation)

@@ -26,7 +26,7 @@ from a2ui_gateway.conversation.context import Context
 from a2ui_gateway.conversation.events import Adopted, Asked, Entry, Event, Heard, Started
 from a2ui_gateway.conversation.rules import Rules
 from a2ui_gateway.conversation.state import State
-from a2ui_gateway.conversation.view import Update, View, Viewpoint
+from a2ui_gateway.conversation.view import SMALL_PATCH, Update, View, Viewpoint
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.store.interface import Log, StoreError
 
@@ -99,6 +99,10 @@ class Journal:
                 return await self.exclusive(work)
             await asyncio.sleep(RETRY_SECONDS)
 
+    def close(self) -> None:
+        """Its owner is then freed at once, and not at some later collection of garbage."""
+        self._changed = lambda: None
+
     async def moved(self) -> None:
         await self._moved.wait()
 
@@ -169,9 +173,13 @@ class Journal:
             while True:
                 moved, view = self._moved, self.views.get(viewpoint)
                 updates = view.since(seen) if view else None
-                for update in await self.exclusive(catch_up) if updates is None else updates:
-                    seen = update.number
-                    yield update
+                updates = await self.exclusive(catch_up) if updates is None else updates
+                if updates and len(updates[-1].html) > SMALL_PATCH:
+                    # Every reader down the line holds on to the last thing that it was given.
+                    updates.append(Update(updates[-1].number, updates[-1].number, ""))
+                while updates:
+                    seen = updates[0].number
+                    yield updates.pop(0)
                 await moved.wait()
         finally:
             self.users -= 1

@@ -18,6 +18,7 @@ from a2ui_gateway.surface.urls import link_url, media_url
 
 PATCHES_KEPT = 32
 CHARACTERS_KEPT = 32_000
+SMALL_PATCH = 4000
 
 
 class Viewpoint(Struct, frozen=True):
@@ -50,6 +51,7 @@ class View:
         self._media = media
         self._environment = kit.environment(viewpoint.audience.locale)
         self._updates: list[Update] = []
+        self._aged_at = -1
         self._busy = bool(state.turns)
         self._items: dict[int, Tree | str] = {}
         self._items.update(self._draw(range(viewpoint.start, state.next_item), Patch()))
@@ -85,6 +87,12 @@ class View:
         older = sum(len(update.html) for update in self._updates) - len(html)
         while older > CHARACTERS_KEPT:
             older -= len(self._updates.pop(0).html)
+
+    def age(self) -> None:
+        """Called every second. A view at rest keeps only small patches."""
+        if self._aged_at == self.number and any(len(each.html) > SMALL_PATCH for each in self._updates):
+            self._updates = []
+        self._aged_at = self.number
 
     def advance(self, dirt: Dirt) -> str:
         patch, items = Patch(), self.state.items

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
 
 from a2ui_gateway.protocol.changes import Component, Path
 from a2ui_gateway.protocol.problems import Problem, unknown
-from a2ui_gateway.rendering.catalogs import Catalog, ComponentType
+from a2ui_gateway.rendering.catalogs import ComponentType
 from a2ui_gateway.rendering.kit import Kit
 from a2ui_gateway.rendering.plans import Plan, make_plan
 from a2ui_gateway.rendering.schema import Prop
 from a2ui_gateway.surface.bindings import Compiler
-from a2ui_gateway.surface.model import Surface
+from a2ui_gateway.surface.model import Surface, definition
 from a2ui_gateway.surface.scope import Scope
 
 THEME = {
@@ -20,6 +23,9 @@ THEME = {
     "agentDisplayName": Prop("text"),
 }
 FRAME = ComponentType("Surface", "surface.html", {"id": Prop("text"), "root": Prop("child"), **THEME})
+SHARED_UP_TO = 500
+"""A surface of more components is unlikely to be sent twice."""
+_compiled: WeakValueDictionary[object, Plan] = WeakValueDictionary()
 
 
 class Blueprint:
@@ -73,18 +79,26 @@ class Blueprint:
         """Whether one scope may hold `name` more than once. The frame names the root."""
         return name in self.shared or name == self.surface.root
 
-    def catalog(self, catalog_id: str | None) -> Catalog:
-        catalogs = self.kit.catalogs
-        return catalogs.get(catalog_id or self.surface.catalog or "", catalogs[self.kit.basic.id])
-
     def compiler(self) -> Compiler:
-        return Compiler(lambda name: self.catalog(name).functions, self.kit.limits, self.surface.asks_agent)
+        """What it compiles may outlive this surface, and so does not refer to it."""
+        kit, usual = self.kit, self.surface.catalog
+        return Compiler(lambda id: kit.catalog(id or usual).functions, kit.limits, self.surface.asks_agent)
 
     def _plan(self, component: Component) -> Plan:
-        plan = Plan(self.surface.id, component, self._numbers[component.id])
+        """Agents show many visitors the same components, so those without a fault are compiled once."""
+        surface, number = self.surface, self._numbers[component.id]
+        key = (self.kit, surface.catalog, surface.asks_agent, definition(component))
+        if same := _compiled.get(key):
+            return replace(
+                same, surface=surface.id, component=component, number=number, shells={}, original=same
+            )
+        plan = Plan(surface.id, component, number)
         if component.catalog and component.catalog not in self.kit.catalogs:
             plan.problems += (plan.problem("/@catalogId", self._unknown_catalog(component.catalog)),)
-        return make_plan(plan, self.catalog(component.catalog).components, self.compiler())
+        make_plan(plan, self.kit.catalog(component.catalog or surface.catalog).components, self.compiler())
+        if not plan.problems and len(surface.components) <= SHARED_UP_TO:
+            _compiled[key] = plan
+        return plan
 
     def _plan_frame(self) -> Plan:
         surface = self.surface

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from math import isfinite
 from typing import Any
 
@@ -31,14 +32,14 @@ class Format(Struct, frozen=True):
     """How many choices may be sent. More are kept, so that the visitor decides which go."""
 
 
-class Field(Struct):
+class Field(Struct, gc=False):
     name: str
     node: Node
     value: Any
     format: Format
     path: Path | None = None
     """None for a value that is kept as view state."""
-    failures: list[Failure] = []
+    failures: Sequence[Failure] = ()
     """Those to show now."""
     blocks: bool = False
     """Its value breaks its own pattern or limit, so no action may carry it."""
@@ -59,13 +60,13 @@ class Upload(Field, kw_only=True):
         return bool(self.refusals) or super().invalid
 
 
-class Button(Struct):
+class Button(Struct, gc=False):
     name: str
     node: Node
     scope: Scope
     action: Action
     blocked: bool
-    failures: list[Failure]
+    failures: Sequence[Failure]
     """Those to show now."""
     url: str
 
@@ -81,24 +82,29 @@ def _text(values: Sequence[str]) -> str:
     return values[-1].replace("\r\n", "\n") if values else ""
 
 
+@cache
 def line() -> Format:
     return Format(lambda value: re.sub("[\r\n]", "", to_text(value)), _text)
 
 
+@cache
 def lines() -> Format:
     return Format(lambda value: to_text(value).replace("\r\n", "\n"), _text)
 
 
+@cache
 def secret() -> Format:
     """The page learns only whether there is a value."""
     return Format(lambda value: bool(to_text(value)), _text, secret=True)
 
 
+@cache
 def numeral() -> Format:
     """A number that is written back as text."""
     return Format(lambda value: "" if to_number(value) is None else to_text(value).strip(), _text)
 
 
+@cache
 def boolean() -> Format:
     return Format(to_bool, any)
 

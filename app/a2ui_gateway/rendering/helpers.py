@@ -141,7 +141,7 @@ class Ui:
             words = translations(self.audience.locale).gettext("Choose at most %(most)s.")
             blocks, failures = True, [Failure(words % {"most": form.most}), *failures]
         shown = (
-            failures if failures and (surface.refused or surface.entered.get(name) == digest(typed)) else []
+            failures if failures and (surface.refused or surface.entered.get(name) == digest(typed)) else ()
         )
         return self._add(Field(name, node, form.show(value), form, path or None, shown, blocks))
 
@@ -174,7 +174,7 @@ class Ui:
         elif action.asks_agent:
             action.prepare(scope)  # so that the agent's answers are at hand by the click
         name = f"{node.id}.{key}.{action.stamp(scope):x}"
-        shown = failures if name in scope.reader.surface.refused else []
+        shown = failures if name in scope.reader.surface.refused else ()
         button = Button(name, node, scope, action, blocked, shown, "" if blocked else url)
         self.controls.append(button)
         return button

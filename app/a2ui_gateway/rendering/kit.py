@@ -130,6 +130,10 @@ class Kit:
         self._environments: dict[int, Environment] = {}
         self._proofread(template_dirs)
 
+    def catalog(self, id: str | None) -> Catalog:
+        """The basic one stands in for any that is not known."""
+        return self.catalogs.get(id or "") or self.catalogs[self.basic.id]
+
     def environment(self, locale: str) -> Environment:
         words = translations(locale, self._folders)
         if id(words) not in self._environments:

@@ -1,7 +1,9 @@
 """A rendered instance of a component, and its HTML."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
+
+from msgspec import Struct
 
 from a2ui_gateway.protocol.changes import Path
 from a2ui_gateway.rendering.plans import Plan, Shell
@@ -11,38 +13,26 @@ from a2ui_gateway.surface.scope import Scope
 FIRST_TAG = re.compile(r"<([a-zA-Z][^\s/>]*)")
 
 
-class Node:
-    """Its id depends only on the surface's state, so every process names it alike."""
+class Node(Struct, eq=False, gc=False):
+    """Its id depends only on the surface's state, so every process names it alike.
 
-    __slots__ = (
-        "controls",
-        "depth",
-        "groups",
-        "hole",
-        "id",
-        "parent",
-        "place",
-        "plan",
-        "prefix",
-        "reads",
-        "scope",
-        "shell",
-    )
+    A page may have 300,000, and the garbage collector would stop the process to go through them. So it is
+    kept from seeing them, and their tree parts them from their children when it is done with them.
+    """
 
-    def __init__(self, plan: Plan, scope: Scope, prefix: str, parent: "Node | None", hole: Hole) -> None:
-        self.id = f"{prefix}{plan.number}"
-        self.plan = plan
-        self.scope = scope
-        self.prefix = prefix
-        self.parent = parent
-        self.hole = hole
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.place: str = hole.place or (parent.place if parent else "")
-        self.shell: Shell = ()
-        """Its own HTML. The odd parts are holes, each filled by one of `groups`. Empty once it is gone."""
-        self.groups: Sequence[list[Node]] = ()
-        self.reads: Sequence[Path] = ()
-        self.controls: Sequence[str] = ()
+    id: str
+    plan: Plan
+    scope: Scope
+    prefix: str
+    parent: "Node | None"
+    hole: Hole
+    depth: int = 0
+    place: str = ""
+    shell: Shell = ()
+    """Its own HTML. The odd parts are holes, each filled by one of `groups`. Empty once it is gone."""
+    groups: "Groups" = ()
+    reads: tuple[Path, ...] = ()
+    controls: tuple[str, ...] = ()
 
     @property
     def outer_id(self) -> str:
@@ -76,3 +66,6 @@ class Node:
         out.append(wrapper and f'<{wrapper} id="{self.id}-item">')
         self.write(out)
         out.append(wrapper and f"</{wrapper}>")
+
+
+Groups = tuple[tuple[Node, ...], ...]

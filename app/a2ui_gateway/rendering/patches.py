@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from a2ui_gateway.rendering.nodes import Node
+from a2ui_gateway.rendering.nodes import Groups, Node
 from a2ui_gateway.rendering.parts import changed_parts
 from a2ui_gateway.rendering.plans import Shell
 
@@ -23,7 +23,7 @@ class Patch:
     def swap(self, target: str, style: str, html: str) -> None:
         self._swaps.append(_swap(target, style, html))
 
-    def redrawn(self, node: Node, shell: Shell, groups: Sequence[list[Node]]) -> None:
+    def redrawn(self, node: Node, shell: Shell, groups: Groups) -> None:
         """`node` had that shell and those children before."""
         if node.shell == shell and node.groups == groups:
             return
@@ -43,7 +43,7 @@ class Patch:
             fills = len(out) > FEW_PIECES and not any(groups) and not node.controls
             self.swap(node.id, "outerHTML" if fills else "outerMorph", "".join(out))
 
-    def _splice(self, old: list[Node], new: list[Node], kept: set[Node]) -> None:
+    def _splice(self, old: Sequence[Node], new: Sequence[Node], kept: set[Node]) -> None:
         for child in old:
             if child not in kept:
                 self.delete(child.outer_id)
@@ -66,7 +66,7 @@ def _swap(target: str, style: str, html: str) -> str:
     return f'<template hx type="patch" id="{target}" hx-swap="{style}">{html}</template>'
 
 
-def _can_splice(old: list[Node], new: list[Node], kept: set[Node]) -> bool:
+def _can_splice(old: Sequence[Node], new: Sequence[Node], kept: set[Node]) -> bool:
     """New children need a sibling to be placed by, and the others must keep their order."""
     staying = [child for child in new if child in kept]
     return staying == [child for child in old if child in kept] and (bool(staying) or (not old and not new))

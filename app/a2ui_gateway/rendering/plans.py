@@ -49,7 +49,7 @@ class _Broken(Exception):
     """The component cannot be shown. The arguments are a pointer and a cause."""
 
 
-class Plan(Struct, eq=False):
+class Plan(Struct, eq=False, weakref=True):
     surface: str
     component: Component
     number: int
@@ -66,6 +66,8 @@ class Plan(Struct, eq=False):
     problems: tuple[Problem, ...] = ()
     shells: dict[str, Shell] = {}
     """By place, the HTML of a component that is the same in every instance."""
+    original: "Plan | None" = None
+    """The plan of an equal definition, whose compiled parts this one shares."""
 
     def problem(
         self, pointer: str, cause: str, code: str = "VALIDATION_FAILED", warning: bool = False

@@ -2,7 +2,6 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
 from types import SimpleNamespace
@@ -15,7 +14,7 @@ from a2ui_gateway.rendering.blueprint import Blueprint
 from a2ui_gateway.rendering.controls import Control
 from a2ui_gateway.rendering.helpers import Ui
 from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
-from a2ui_gateway.rendering.nodes import Node
+from a2ui_gateway.rendering.nodes import Groups, Node
 from a2ui_gateway.rendering.patches import Patch
 from a2ui_gateway.rendering.plans import Plan, Shell
 from a2ui_gateway.rendering.slots import MARK, OWN_ID, Hole, nested, parse_hole
@@ -57,11 +56,13 @@ class Tree:
         self.count = self.size = self._drawn = 0
         self._repeating = False
         self.blueprint.update(set(), False)
-        self.frame = Node(
-            self.blueprint.frame, Scope(self.reader), f"{prefix}{surface.number}-f", None, Hole(0)
-        )
-        self.frame.prefix = f"{prefix}{surface.number}-"
+        prefix = f"{prefix}{surface.number}-"
+        self.frame = Node(f"{prefix}f", self.blueprint.frame, Scope(self.reader), prefix, None, Hole(0))
         self._render(self.frame)
+
+    def __del__(self) -> None:
+        for node in [self.frame, *(node for nodes in self.instances.values() for node in nodes)]:
+            node.groups = ()
 
     def html(self) -> str:
         out: list[str] = []
@@ -120,11 +121,11 @@ class Tree:
             reads.append(())  # less data may let it fit
         finally:
             self._repeating = repeating
-        if (reads or node.reads) and reads != node.reads:
+        if (reads or node.reads) and tuple(reads) != node.reads:
             if node.reads:
                 self._watchers.remove(node, node.reads)
             self._watchers.add(node, reads)
-            node.reads = reads
+            node.reads = tuple(reads)
 
     def _draw(self, node: Node) -> Shell:
         plan, reader = node.plan, self.reader
@@ -143,7 +144,7 @@ class Tree:
         ui = Ui(node, props, self._audience, self._media)
         shell = self._run(plan, plan.type.template, ui, SimpleNamespace(**props))
         if ui.controls:
-            node.controls = [control.name for control in ui.controls]
+            node.controls = tuple([control.name for control in ui.controls])
             self.controls.update(zip(node.controls, ui.controls, strict=True))
         elif not plan.getters and not ui.particular:
             plan.shells[node.place] = shell
@@ -182,13 +183,13 @@ class Tree:
     def _fill(self, node: Node) -> None:
         blueprint, plan, plans = self.blueprint, node.plan, self.blueprint.plans
         old = {child.id: child for group in node.groups for child in group} if node.groups else {}
-        groups: list[list[Node]] = []
+        groups: list[tuple[Node, ...]] = []
         fresh: list[Node] = []
         multiplies, doubtful = plan.component.id in blueprint.shared, node.depth >= self._limits.depth
         for number, text in enumerate(node.shell[1::2]):
             hole = parse_hole(text)
             slot = plan.slots[hole.slot]
-            groups.append(group := [])
+            group = []
             if slot.items:
                 multiplies = True
                 if len(slot.keys(node.scope)) > self._limits.instances:
@@ -205,15 +206,20 @@ class Tree:
                     node, inner, scope
                 ):
                     placed = hole._replace(slot=MISPLACED)
-                child = old.get(f"{prefix}{inner.number}") if old else None
+                id = f"{prefix}{inner.number}"
+                child = old.get(id) if old else None
                 if child and child.hole == placed and child.scope.base == scope.base:
                     del old[child.id]
                 else:
-                    fresh.append(child := Node(inner, scope, prefix, node, placed))
+                    child = Node(
+                        id, inner, scope, prefix, node, placed, node.depth + 1, hole.place or node.place
+                    )
+                    fresh.append(child)
                 group.append(child)
+            groups.append(tuple(group))
         for child in old.values():
             self._release(child)
-        node.groups = groups
+        node.groups = tuple(groups)
         if multiplies and not self._repeating:
             self._repeating = True
             room = self._limits.instances - self.count
@@ -267,7 +273,7 @@ class Tree:
         self.size -= sum(map(len, node.shell))
         node.shell = node.groups = node.reads = ()
 
-    def _release_groups(self, groups: Sequence[list[Node]]) -> None:
+    def _release_groups(self, groups: Groups) -> None:
         for group in groups:
             for child in group:
                 self._release(child)

@@ -20,9 +20,9 @@ class Watchers(Generic[T]):
             for key in path:
                 branch = branch.get(key) or branch.setdefault(key, {})
             if None in branch:
-                branch[None].add(watcher)
+                branch[None][watcher] = None
             else:
-                branch[None] = {watcher}
+                branch[None] = {watcher: None}
 
     def remove(self, watcher: T, paths: Iterable[Path]) -> None:
         for path in set(paths):
@@ -31,7 +31,7 @@ class Watchers(Generic[T]):
             for key in keys:
                 trail.append(trail[-1][key])
             watchers: Any = trail[-1]
-            watchers.remove(watcher)
+            del watchers[watcher]
             while keys and not trail.pop():
                 del trail[-1][keys.pop()]
 

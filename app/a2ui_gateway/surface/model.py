@@ -230,7 +230,7 @@ class _Transaction:
         self.undo.append(lambda: _restore(defined, before))
         size = surface.components_size
         for name, new in incoming.items():
-            was, now = _definition(before[name]), _definition(new)
+            was, now = definition(before[name]), definition(new)
             if was != now:
                 defined[name] = new
                 size += len(now) - len(was)
@@ -259,7 +259,7 @@ def _size(surface: Surface | None) -> int:
     return surface.data_size + surface.components_size if surface else 0
 
 
-def _definition(component: Component | None) -> bytes:
+def definition(component: Component | None) -> bytes:
     return encode([component.id, component.type, component.catalog, component.props]) if component else b""
 
 

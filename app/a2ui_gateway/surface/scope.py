@@ -115,11 +115,8 @@ class Reader:
         return answer.value
 
 
-class Scope:
-    __slots__ = ("base", "index", "reader")
-
-    def __init__(self, reader: Reader, base: Path = (), index: int | None = None) -> None:
-        self.reader = reader
-        self.base = base
-        self.index = index
-        """The item's position, or None outside a template."""
+class Scope(Struct, eq=False, gc=False):
+    reader: Reader
+    base: Path = ()
+    index: int | None = None
+    """The item's position, or None outside a template."""
