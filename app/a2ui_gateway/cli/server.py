@@ -75,7 +75,7 @@ def _app(settings: Settings, serving: Serving) -> ASGIApp:
     app = build_app(gateway)
     # Most objects are freed at once or live long, so frequent collections would find nothing.
     gc.freeze()
-    gc.set_threshold(20_000, 5, 5)
+    gc.set_threshold(5_000, 5, 20)
     # While a thread renders, the event loop waits this long for the GIL after each of its system calls.
     sys.setswitchinterval(0.001)
     return app

@@ -67,7 +67,8 @@ class Run:
 
     def leave(self, ended: bool) -> None:
         """The turn has ended, or another process has taken it."""
-        self._task.cancel()  # work that holds the journal's lock goes on
+        if not self._ending:
+            self._task.cancel()
         if ended and not self._ending:
             self.context.process.counts["turns", "stopped"] += 1
             self.context.process.spawn(self._withdraw())

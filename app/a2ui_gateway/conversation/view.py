@@ -51,7 +51,9 @@ class View:
         self._media = media
         self._environment = kit.environment(viewpoint.audience.locale)
         self._updates: list[Update] = []
-        self._aged_at = -1
+        self._rested = 0
+        self._most_used = 0.0
+        """The share of the page's limits that its surfaces take is at most this."""
         self._busy = bool(state.turns)
         self._items: dict[int, Tree | str] = {}
         self._items.update(self._draw(range(viewpoint.start, state.next_item), Patch()))
@@ -83,16 +85,16 @@ class View:
 
     def publish(self, number: int, html: str) -> None:
         self._updates = [*self._updates, Update(self.number, number, html)][-PATCHES_KEPT:]
-        self.number = number
+        self.number, self._rested = number, 0
         older = sum(len(update.html) for update in self._updates) - len(html)
         while older > CHARACTERS_KEPT:
             older -= len(self._updates.pop(0).html)
 
     def age(self) -> None:
         """Called every second. A view at rest keeps only small patches."""
-        if self._aged_at == self.number and any(len(each.html) > SMALL_PATCH for each in self._updates):
+        if self._rested == 1 and any(len(each.html) > SMALL_PATCH for each in self._updates):
             self._updates = []
-        self._aged_at = self.number
+        self._rested += 1
 
     def advance(self, dirt: Dirt) -> str:
         patch, items = Patch(), self.state.items
@@ -101,10 +103,12 @@ class View:
                 if isinstance(gone, Tree):
                     del self.trees[gone.surface.number]
                 patch.delete(self._id(number, gone))
+        changed = set(dirt.items)
         for surface, touched in dirt.surfaces:
             if tree := self.trees.get(surface.number):
                 tree.touch(touched)
-        for number, new in self._draw(dirt.items, patch):
+                changed.add(self.state.places[surface.id])
+        for number, new in self._draw(changed, patch):
             old, self._items[number] = self._items.get(number), new
             if old is None:
                 patch.swap(f"{self.prefix}-log", "beforeend", _html(new))
@@ -121,21 +125,25 @@ class View:
 
     def _draw(self, numbers: Iterable[int], patch: Patch) -> list[tuple[int, Tree | str]]:
         """The items that are new or must be replaced, in order. Surfaces that stay are patched."""
-        drawn = dict(self._surfaces(patch))
+        items, start = self.state.items, self._viewpoint.start
+        numbers = [number for number in numbers if number in items and number >= start]
+        drawn = dict(self._surfaces(min(numbers, default=self.state.next_item), patch))
         for number in numbers:
-            item = self.state.items.get(number)
-            if item and not isinstance(item, Shown) and number >= self._viewpoint.start:
-                drawn[number] = self._plain(number, item)
+            if not isinstance(items[number], Shown):
+                drawn[number] = self._plain(number, items[number])
         return sorted(drawn.items())
 
-    def _surfaces(self, patch: Patch) -> Iterator[tuple[int, Tree | str]]:
+    def _surfaces(self, oldest_changed: int, patch: Patch) -> Iterator[tuple[int, Tree | str]]:
         """From the newest back. Once the page is full, a notice stands for each."""
-        limits, count, size = self._kit.limits, 0, 0
+        limits, used = self._kit.limits, 0.0
         for name, number in reversed(self.state.places.items()):
             if number < self._viewpoint.start:
                 break
+            if number < oldest_changed and self._most_used + used < 1:
+                self._most_used += used
+                return
             surface, shown = self.state.surfaces.live[name], self._items.get(number)
-            if count >= limits.page_instances or size >= limits.page_html_size:
+            if used >= 1:
                 if not isinstance(shown, str):
                     self.trees.pop(surface.number, None)
                     yield number, self._plain(number, Notice("left-out"))
@@ -148,7 +156,8 @@ class View:
             elif shown.stale:
                 shown.refresh(patch)
                 self.asking.add(shown)
-            count, size = count + shown.count, size + shown.size
+            used += max(shown.count / limits.page_instances, shown.size / limits.page_html_size)
+        self._most_used = used
 
     def _plain(self, number: int, item: Item) -> str:
         template = self._environment.get_template(f"items/{type(item).__name__.lower()}.html")

@@ -19,6 +19,8 @@ UNGUARDED = (
     "Anyone who can reach this address could use the agent. "
     "Give create_app a way to sign in, such as user=FUNCTION, or allow_anonymous=True."
 )
+VISIT = "a2ui.visit"
+"""The key in the ASGI scope of a request that has been admitted."""
 PROBES = ("healthz", "readyz", "metrics")
 """Asked for by whatever name a supervisor knows. They show no conversation, and metrics need a token."""
 
@@ -46,7 +48,12 @@ class Guards:
 
         headers = Headers(scope=scope)
         scope[PEER] = _peer(scope, headers)
-        await (self._refusal(scope, headers) or _to_slash(scope) or self._app)(scope, receive, with_headers)
+        try:
+            await (self._refusal(scope, headers) or _to_slash(scope) or self._app)(
+                scope, receive, with_headers
+            )
+        finally:
+            scope.pop(VISIT, None)  # it refers to the scope, and a cycle would wait for the garbage collector
 
     def _refusal(self, scope: Scope, headers: Headers) -> Response | None:
         if scope["method"] not in ("GET", "HEAD") and _is_cross_site(headers):

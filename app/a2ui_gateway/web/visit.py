@@ -18,7 +18,7 @@ from a2ui_gateway.rendering.kit import Audience
 from a2ui_gateway.rendering.language import N_, choose_locale, direction
 from a2ui_gateway.web.assets import HTMX
 from a2ui_gateway.web.gateway import Gateway
-from a2ui_gateway.web.guards import CROSS_SITE, hides_origin, route_of
+from a2ui_gateway.web.guards import CROSS_SITE, VISIT, hides_origin, route_of
 from a2ui_gateway.web.identity import Visitor, cookie, identify, set_cookie
 
 CONVERSATION_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
@@ -27,7 +27,6 @@ INLINE = ("conversation", "send", "events")
 SCHEMES = ("light", "dark")
 BASE = re.compile(r"/(?:[\w.~%!$&*+,=@:;()-]+/)*", re.ASCII)
 """Our path as a host's page sees it. It cannot name another site."""
-VISIT = "a2ui.visit"
 
 
 @dataclass
