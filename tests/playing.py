@@ -55,6 +55,9 @@ class Play:
     def data(self, surface="main"):
         return self.state.surfaces.live[surface].data
 
+    def in_doubt(self):
+        return reports.in_doubt(self.state, self.state.turns["turn"], [self.view])
+
     def problems(self):
         return reports.new_problems(self.state, self.state.turns["turn"], [self.view], self.kit)
 

@@ -10,6 +10,7 @@ from a2ui_gateway.rendering.controls import Field
 from playing import Play
 from streams import bind, call, components, create, data, form, message, node
 
+SEEDS = 60
 IDS = ["root", *"abcdefg"]
 PATHS = ["/", "/x", "/y", "/list", "/list/0", "/list/1/x", "/list/2", "/list/0/list", "/map/k", "/list/5/y"]
 WORDS = ["", "one", "**two**", "- a\n- b", "<b>&", "日本語", "# Title\n\nText", "a\n\nb\n\n> c\n\nd"]
@@ -96,7 +97,7 @@ def mutated(chance, found):
     return copy
 
 
-@pytest.mark.parametrize("seed", range(SEEDS := 60))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_the_patched_page_equals_a_fresh_render(seed):
     chance = Random(seed)
     play = Play(create(), **({"page_instances": 3} if seed % 4 == 0 else {}))
@@ -108,6 +109,17 @@ def test_the_patched_page_equals_a_fresh_render(seed):
         else:
             play.send(*(change(chance) for _ in range(chance.randint(1, 3))))
         assert play.page.outline() == play.fresh().outline()
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_new_problem_comes_without_doubt(seed):
+    chance = Random(seed)
+    play = Play(create(), components(*(component(chance) for _ in range(20))), data("/", value(chance, 3)))
+    for _ in range(60):
+        known = set(play.problems())
+        play.send(data(chance.choice(PATHS), value(chance)))
+        assert play.in_doubt() or set(play.problems()) <= known
+        play.state.turns["turn"].problems.clear()
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
@@ -68,14 +69,14 @@ class Conversation:
 
         It is judged on the state in memory, and again whenever the store proves to hold a later one.
         """
-        journal, compute = self.journal, self.context.process.compute
+        journal = self.journal
         self.turns.user = post.user
         edited, overtaken = "", False
         if fresh := journal.behind:
             await journal.sync()
         while (done := journal.state.authors.get(post.author, 0)) < 2 * post.count:
             if post.fields and not edited:
-                overtaken, edits = await compute(_edits, await journal.view(viewpoint), post)
+                overtaken, edits = await self._weigh(_edits, viewpoint, post)
                 if edits and done < 2 * post.count - 1:
                     fresh = True
                     if not await journal.commit(Entry(list(edits), post.author, 2 * post.count - 1)):
@@ -94,7 +95,7 @@ class Conversation:
             if post.stop:
                 self.turns.cancel(turns)
             if verdict == "refused":
-                anchor = await compute(posts.first_invalid, await journal.view(viewpoint), post) or anchor
+                anchor = await self._weigh(posts.first_invalid, viewpoint, post) or anchor
             return Receipt(journal.number, verdict, anchor or edited, posts.action_sent(events))
         return Receipt(journal.number)
 
@@ -113,7 +114,12 @@ class Conversation:
             return [], "busy", ""
         if speaks:
             return await self._say(post), "done", ""
-        return await process.compute(posts.click, await journal.view(viewpoint), post, process.id)
+        return await self._weigh(partial(posts.click, runner=process.id), viewpoint, post)
+
+    async def _weigh(self, work: Callable[[View, Post], T], viewpoint: Viewpoint, post: Post) -> T:
+        view = await self.journal.view(viewpoint)
+        quick = posts.is_quick(view, post)
+        return work(view, post) if quick else await self.context.process.compute(work, view, post)
 
     async def _say(self, post: Post) -> list[Event]:
         journal, me = self.journal, self.context.process.id

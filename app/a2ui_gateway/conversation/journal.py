@@ -23,9 +23,9 @@ from msgspec.structs import replace
 
 from a2ui_gateway.agents.interface import Checkpoint
 from a2ui_gateway.conversation.context import Context
-from a2ui_gateway.conversation.events import Adopted, Asked, Entry, Event, Heard, Started
+from a2ui_gateway.conversation.events import Adopted, Asked, Entry, Event, Heard
 from a2ui_gateway.conversation.rules import Rules
-from a2ui_gateway.conversation.state import State
+from a2ui_gateway.conversation.state import Dirt, State
 from a2ui_gateway.conversation.view import SMALL_PATCH, Update, View, Viewpoint
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.store.interface import Log, StoreError
@@ -188,8 +188,12 @@ class Journal:
         if state is not None:
             self.state, self.views = state, {}
             self._log_size, self._snapshot_size = 0, len(log.snapshot or b"")
-        light = len(entries) < 10 and all(_draws_nothing(each) for entry in entries for each in entry.events)
-        patches = self._apply(entries) if light else await self.context.process.compute(self._apply, entries)
+        compute, size = self.context.process.compute, sum(map(len, log.entries))
+        if size > FEW_BYTES or any(_has_content(event) for entry in entries for event in entry.events):
+            patches = await compute(lambda: self._patch(self._apply(entries)))
+        else:
+            dirt = self._apply(entries)
+            patches = await compute(self._patch, dirt) if dirt and dirt.draws else self._patch(dirt)
         self.number, self.length = log.mark, log.last
         self.views = {viewpoint: self.views[viewpoint] for viewpoint in patches}
         for viewpoint, html in patches.items():
@@ -198,26 +202,31 @@ class Journal:
         moved.set()
         self._changed()
         self.claimed.clear()  # an append that is still on its way now has the wrong mark
-        self._log_size += sum(map(len, log.entries))
+        self._log_size += size
 
-    def _apply(self, entries: list[Entry]) -> dict[Viewpoint, str]:
-        """A fault of ours must not end the conversation. A view without a patch is drawn anew."""
-        rules, views = Rules(self.state, self.context.kit.limits), self.views
-        where = {"conversation": self.key}
+    def _apply(self, entries: list[Entry]) -> Dirt | None:
+        """None after a fault of ours, which must not end the conversation."""
+        rules, whole = Rules(self.state, self.context.kit.limits), True
         for entry in entries:
             try:
                 rules.apply(entry)
             except Exception:  # every replica meets it at the same place, so they still agree
-                logger.exception("an entry could not be applied whole", extra=where)
-                views = {}
+                logger.exception("an entry could not be applied whole", extra={"conversation": self.key})
+                whole = False
                 if turn := self.state.turns.get(entry.turn):
                     turn.problems.append(Problem("", "", "the gateway failed to apply a message"))
+        return rules.dirt if whole else None
+
+    def _patch(self, dirt: Dirt | None) -> dict[Viewpoint, str]:
+        """A view without a patch is drawn anew."""
+        if dirt is None:
+            return {}
         patches = {}
-        for viewpoint, view in views.items():
+        for viewpoint, view in self.views.items():
             try:
-                patches[viewpoint] = view.advance(rules.dirt)
+                patches[viewpoint] = view.advance(dirt)
             except Exception:
-                logger.exception("a view could not be patched", extra=where)
+                logger.exception("a view could not be patched", extra={"conversation": self.key})
         return patches
 
     def _consider_compacting(self) -> None:
@@ -254,10 +263,8 @@ def _next_number(number: int, entry: bytes) -> int:
     return number + 1 + crc32(entry) % 2**22
 
 
-def _draws_nothing(event: Event) -> bool:
-    if isinstance(event, Heard):
-        return all(isinstance(each, Checkpoint) for each in event.events)
-    return isinstance(event, Started | Adopted)
+def _has_content(event: Event) -> bool:
+    return isinstance(event, Heard) and not all(isinstance(each, Checkpoint) for each in event.events)
 
 
 def _decode(log: Log, afresh: bool) -> tuple[State | None, list[Entry]]:

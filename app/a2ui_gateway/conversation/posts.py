@@ -24,6 +24,7 @@ from a2ui_gateway.surface.scope import AgentCall, TooLarge
 
 Verdict = Literal["done", "refused", "changed", "failed", "busy"]
 """By a check; the control is no longer what was clicked; its action cannot run; too many turns wait."""
+FEW_COMPONENTS, SMALL_SURFACE = 200, 20_000
 
 
 class Post(Struct, frozen=True, kw_only=True):
@@ -123,6 +124,18 @@ def _carried(view: View, button: Button, inputs: list[Upload], paths: list[Path]
 
     sent = (each for each in inputs if each.files and (names(paths, each) or not wanted_elsewhere(each)))
     return [uploads.reference(file) for each in sent for file in each.files]
+
+
+def is_quick(view: View, post: Post) -> bool:
+    """Whether the post is sure to be judged in no time: the surfaces are small, and nothing is called."""
+    if len(post.fields) > FEW_COMPONENTS:
+        return False
+    for control in filter(None, map(view.control, [*post.fields, post.click])):
+        surface = control.node.scope.reader.surface
+        calls = isinstance(control, Button) and control.action.has_calls
+        if calls or surface.size > SMALL_SURFACE or view.trees[surface.number].count > FEW_COMPONENTS:
+            return False
+    return True
 
 
 def click(view: View, post: Post, runner: str) -> tuple[list[Event], Verdict, str]:

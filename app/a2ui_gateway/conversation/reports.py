@@ -1,7 +1,7 @@
 """Telling the developer and the agent what was wrong with a turn."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from a2ui_gateway.conversation.state import State, Turn
 from a2ui_gateway.conversation.view import View
@@ -17,13 +17,24 @@ log = logging.getLogger(__name__)
 ERRORS_SENT = 10
 
 
-def new_problems(state: State, turn: Turn, views: Iterable[View], kit: Kit) -> list[Problem]:
-    trees = {number: tree for view in views for number, tree in view.trees.items()}
+def in_doubt(state: State, turn: Turn, views: Collection[View]) -> bool:
+    """Whether `new_problems` could find any. After most turns that only change some values, it cannot."""
+    numbers = (state.surfaces.live[name].number for name in turn.surfaces if name in state.surfaces.live)
+    trees = (_tree(views, number) for number in numbers)
+    return bool(turn.problems) or any(not tree or tree.reader.doubts for tree in trees)
+
+
+def _tree(views: Collection[View], number: int) -> Tree | None:
+    return next((view.trees[number] for view in views if number in view.trees), None)
+
+
+def new_problems(state: State, turn: Turn, views: Collection[View], kit: Kit) -> list[Problem]:
     problems, room = list(turn.problems), kit.limits.page_instances
     for name in sorted(turn.surfaces & state.surfaces.live.keys()):
         surface = state.surfaces.live[name]
-        tree = trees.get(surface.number) or Tree(surface, kit, Audience(), as_given, "a")
+        tree = _tree(views, surface.number) or Tree(surface, kit, Audience(), as_given, "a")
         problems += diagnose(tree)
+        tree.reader.doubts = False
         if (room := room - tree.count) <= 0:
             break
     return [problem for problem in problems[:MOST] if digest(problem) not in state.reported]

@@ -60,8 +60,9 @@ class Rules:
         elif isinstance(event, e.Dismissed):
             self._remove(event.item)
         elif isinstance(event, e.Edited | e.Refused | e.Submitted):
-            if surface := self.state.surfaces.live.get(event.surface):
-                self.dirt.surfaces.append((surface, self._use(surface, event)))
+            surface = self.state.surfaces.live.get(event.surface)
+            if surface and (touched := self._use(surface, event)) != Touched():
+                self.dirt.surfaces.append((surface, touched))
         elif (turn := self.state.turns.get(event.turn)) is None:
             return
         elif isinstance(event, e.Heard):

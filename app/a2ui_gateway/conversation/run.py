@@ -205,7 +205,7 @@ class Run:
     async def _end(self, outcome: str, last: list[Event]) -> None:
         while turn := self._held():
             ended = await self.journal.commit(self._entry(*last, Ended(turn.id, outcome)))
-            if ended and (turn.problems or turn.surfaces):
+            if ended and reports.in_doubt(self.journal.state, turn, self.journal.views.values()):
                 await self._report(turn)
 
     async def _report(self, turn: Turn) -> None:

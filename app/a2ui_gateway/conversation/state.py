@@ -84,3 +84,7 @@ class Dirt(Struct):
 
     items: set[int] = set()
     surfaces: list[tuple[Surface, Touched]] = []
+
+    @property
+    def draws(self) -> bool:
+        return bool(self.items or self.surfaces)

@@ -83,6 +83,7 @@ class Tree:
         if touched.components or touched.frame:
             for name in self.blueprint.update(touched.components, touched.frame):
                 dirty.update(self.instances.get(name, ()))
+            self.reader.doubts = True
             dirty.add(self.frame)
             dirty.update(self.faults)
         for name in self.controls if "" in touched.controls else touched.controls:
@@ -151,6 +152,7 @@ class Tree:
         if reader.errors:
             self.faults[node] = [plan.problem(*error, "EXPRESSION_ERROR") for error in reader.errors[:20]]
             reader.errors.clear()
+            reader.doubts = True
         return shell
 
     def _run(self, plan: Plan, name: str, ui: Ui, props: object) -> Shell:
@@ -219,6 +221,7 @@ class Tree:
             groups.append(tuple(group))
         for child in old.values():
             self._release(child)
+            self.reader.doubts = True
         node.groups = tuple(groups)
         if multiplies and not self._repeating:
             self._repeating = True
@@ -228,7 +231,9 @@ class Tree:
                 raise self._too_many()
             self.reader.reads = reads
         for child in fresh:
-            self.instances[child.plan.component.id][child] = None
+            if not (instances := self.instances[child.plan.component.id]):
+                self.reader.doubts = True
+            instances[child] = None
             self.count += 1
             self._render(child)
 
@@ -260,6 +265,7 @@ class Tree:
         self.size += sum(map(len, shell)) - sum(map(len, node.shell))
         node.shell, node.groups = shell, ()
         self.faults[node] = [problem] if problem else []
+        self.reader.doubts = True
 
     def _release(self, node: Node) -> None:
         self._release_groups(node.groups)

@@ -33,7 +33,8 @@ class Action:
         """Of values that can never be evaluated. The event is sent with null in their place."""
         self._resolve = self._compile(action if isinstance(action, dict) else {}, compiler)
         self._bindings = compiler.bindings[first:]
-        self._digest = crc32(encode(action))
+        written = encode(action)
+        self._digest, self.has_calls = crc32(written), b'"@call"' in written
         self.asks_agent = compiler.agent_calls > calls
 
     def _compile(self, action: Json, compiler: Compiler) -> Getter:

@@ -78,6 +78,10 @@ class Surface(Struct, omit_defaults=True):
     refused: set[str] = set()
     """Buttons refused since the last accepted click. While there are any, every field's failures show."""
 
+    @property
+    def size(self) -> int:
+        return self.data_size + self.components_size
+
     def edit(self, path: Path, value: Any, secret: bool, limits: Limits) -> list[Path]:
         """Write what the visitor entered. Raises ValueError if it has no place in the data."""
         sent = data.read(self.data, path)
@@ -256,7 +260,7 @@ class _Transaction:
 
 
 def _size(surface: Surface | None) -> int:
-    return surface.data_size + surface.components_size if surface else 0
+    return surface.size if surface else 0
 
 
 def definition(component: Component | None) -> bytes:

@@ -56,6 +56,8 @@ class Reader:
         self.reads: list[Path] = []
         self.errors: list[tuple[str, str]] = []
         """A pointer and a cause for each value that failed."""
+        self.doubts = True
+        """Something may be wrong that was not at the last diagnosis."""
         self.wanted: dict[str, AgentCall] = {}
         self.begin()
 
@@ -81,6 +83,8 @@ class Reader:
     def read(self, path: Path) -> Any:
         self.reads.append(path)
         value = data.read(self.surface.data, path)
+        if value is None:
+            self.doubts = True
         if self.surface.drafts and self.sight is not Sight.ALL:
             return self._hide_drafts(path, value)
         return value
@@ -88,7 +92,10 @@ class Reader:
     def keys(self, path: Path) -> Any:
         """The container at `path`, for a caller that depends on its keys alone."""
         self.reads.append((*path, KEYS))
-        return data.read(self.surface.data, path)
+        container = data.read(self.surface.data, path)
+        if container is None:
+            self.doubts = True
+        return container
 
     def _hide_drafts(self, path: Path, value: Any) -> Any:
         for draft in self.surface.drafts:
