@@ -4,12 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from a2ui_gateway.agents.interface import User
     from a2ui_gateway.offline.page import render
     from a2ui_gateway.protocol.limits import Limits
     from a2ui_gateway.web.app import create_app
 
-__all__ = ["Limits", "create_app", "render"]
-_HOMES = {"Limits": "protocol.limits", "create_app": "web.app", "render": "offline.page"}
+__all__ = ["Limits", "User", "create_app", "render"]
+_HOMES = {
+    "Limits": "protocol.limits",
+    "User": "agents.interface",
+    "create_app": "web.app",
+    "render": "offline.page",
+}
 
 
 def __getattr__(name: str) -> Any:

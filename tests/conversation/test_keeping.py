@@ -1,10 +1,8 @@
 """What is stored, for how long, and what stays in memory."""
 
-import asyncio
 import sqlite3
 from contextlib import closing
 
-import aiohttp
 from playwright.sync_api import expect
 
 from a2ui_gateway import create_app
@@ -98,14 +96,8 @@ def test_a_long_conversation_shows_its_end_and_the_rest_on_request(agent, gatewa
 def test_a_thousand_turns_can_be_open_at_once(agent, replica):
     turns = [agent.reply(keep_open=True) for _ in range(1000)]
     with Visitor(replica().url) as visitor:
-
-        async def begin_all():
-            async with aiohttp.ClientSession(visitor.url, cookies=dict(visitor.cookies)) as http:
-                for number in range(len(turns)):
-                    form = {"page": "p", "count": 1, "say": "hello"}
-                    (await http.post(f"/send?c={number}", data=form, raise_for_status=True)).release()
-
-        asyncio.run(begin_all())
+        for number in range(len(turns)):
+            visitor.say("hello", f"send?c={number}").raise_for_status()
         eventually(lambda: len(agent.heard) == len(turns), 60)
         for turn in turns:
             turn.send("Done at last.")

@@ -70,6 +70,12 @@ def test_a_frame_takes_the_hosts_font_scheme_and_tokens(embed):
     expect(mark).to_have_css("color-scheme", "light")
 
 
+def test_the_operators_tokens_reach_a_frame(embed, tmp_path):
+    (tmp_path / "brand.css").write_text(":root { --a2ui-accent: rgb(0, 90, 0) }")
+    page = embed("<a2ui-gateway></a2ui-gateway>", stylesheets=[tmp_path / "brand.css"])
+    expect(frame(page).locator(".a2ui-mark")).to_have_css("background-color", "rgb(0, 90, 0)")
+
+
 def test_attributes_choose_the_agent_the_prompt_and_surfaces_only(agent, embed):
     with puppet() as other:
         other.reply("Some prose.", *form())

@@ -110,7 +110,8 @@ def test_tabs_switch_and_keep_what_was_typed(agent, show):
     expect(page.get_by_text("Second panel")).to_be_visible()
     expect(page.get_by_label("Name")).to_be_hidden()
     assert submit(page, agent) == {"name": "Ada"}
-    page.reload()
+    address, page = page.url, page.context.new_page()
+    page.goto(address)
     expect(page.get_by_role("tab", name="Two")).to_have_attribute("aria-selected", "true")
 
 

@@ -1,6 +1,5 @@
 """Themes, dark mode, language, and following the conversation."""
 
-import gzip
 import re
 from pathlib import Path
 from random import Random
@@ -122,17 +121,19 @@ def test_every_sentence_is_translated():
     assert {found[2] for each in folders for found in extract_from_dir(each, methods, options)} == translated
 
 
-def test_all_script_is_small_cached_for_good_and_from_the_gateway(agent, gateway, visit):
+@pytest.mark.parametrize("framed", [False, True])
+def test_all_script_is_small_cached_for_good_and_from_the_gateway(agent, gateway, visit, framed):
     agent.reply(*form())
     url, page, responses = gateway(), visit("about:blank"), []
     page.on("response", lambda response: responses.append(response))
-    page.goto(url)
-    say(page, "hello")
-    expect(page.get_by_label("Name")).to_be_visible()
+    page.goto(url + "history" * framed)
+    if framed:
+        page.set_content('<script src="embed.js"></script><a2ui-gateway></a2ui-gateway>')
+    within = page.frame_locator("iframe") if framed else page
+    say(within, "hello")
+    expect(within.get_by_label("Name")).to_be_visible()
     assert all(each.url.startswith(url) for each in responses)
-    static = [each for each in responses if "/static/" in each.url]
-    assert {
-        ("immutable" in it.headers["cache-control"], it.headers["content-encoding"]) for it in static
-    } == {(True, "gzip")}
-    scripts = [each.body() for each in static if each.url.endswith(".js")]
-    assert 10_000 < sum(len(gzip.compress(each)) for each in scripts) <= 25_000
+    assert all("immutable" in each.headers["cache-control"] for each in responses if "/static/" in each.url)
+    scripts = [each.headers for each in responses if each.url.endswith(".js")]
+    assert {each["content-encoding"] for each in scripts} == {"gzip"}
+    assert 10_000 < sum(int(each["content-length"]) for each in scripts) <= 25_000

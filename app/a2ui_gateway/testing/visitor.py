@@ -173,10 +173,11 @@ class Visitor:
         if verdict not in ("done", "refused"):
             raise self._failure(f"The gateway did not accept that: {verdict}")
         self._screen()  # drawing the page starts the calls that it needs of the agent
-        if wait:
-            self._call(Conversation.settle, self.timeout)
-            if self._busy():
+        deadline = monotonic() + self.timeout
+        while wait and self._busy():
+            if monotonic() > deadline:
                 raise self._failure(f"The agent did not finish within {self.timeout:g} seconds.")
+            self._call(Conversation.settle, deadline - monotonic())
 
     def _conversation(self) -> Conversation:
         if not self._hub.loaded:
@@ -189,7 +190,14 @@ class Visitor:
         return self._client.portal.call(function, self._conversation(), *args)
 
     def _busy(self) -> bool:
-        return bool(self._conversation().journal.state.turns)
+        """Asked under the journal's lock, since the end of one turn may begin another."""
+
+        async def has_turns(conversation: Conversation) -> bool:
+            journal = conversation.journal
+            await journal.exclusive(journal.sync)
+            return bool(journal.state.turns) or journal.locked
+
+        return bool(self._call(has_turns))
 
     def _history(self) -> History:
         history: History = self._call(consult, lambda history: history)

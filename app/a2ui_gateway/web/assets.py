@@ -17,25 +17,27 @@ from a2ui_gateway.rendering.kit import Kit
 from a2ui_gateway.rendering.styles import STATIC, stylesheet
 
 FOREVER = "public, max-age=31536000, immutable"
-IMPORT = re.compile(rb"^import .*'(.+)';$", re.MULTILINE)
+IMPORT = re.compile(rb"^import .*'(.+)';\r?$", re.MULTILINE)
+FOR_READERS = re.compile(rb"^ *//.*\n|^ +|(?<=;) // .*", re.MULTILINE)
+"""Comments and indentation."""
 HTMX = "vendor/htmx/htmx.esm.min.js"
 compressed = cache(gzip.compress)
 
 
 class Assets:
     def __init__(self, kit: Kit, stylesheets: Iterable[Path]) -> None:
-        scripts = [
-            *sorted(STATIC.glob("js/*.js")),
-            STATIC / HTMX,
-            *sorted(STATIC.glob("embed/*.js")),
-        ]
-        self.files = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in scripts}
+        self.files = {
+            file.relative_to(STATIC).as_posix(): FOR_READERS.sub(b"", file.read_bytes())
+            for file in sorted(STATIC.glob("*/*.js"))
+        }
+        self.files[HTMX] = (STATIC / HTMX).read_bytes()
         self.files |= {name: self._joined(name) for name in ("js/page.js", "embed/conversation.js")}
         css = stylesheet(kit, stylesheets)
         self.tokens = sorted(set(re.findall(r"--a2ui-[\w-]+", css)))
         self.files["gateway.css"] = css.encode()
         # Scoped, so that not even a catalog's or the operator's rules reach a host's page.
-        embedded = f"@scope (.a2ui-embed) {{\n{css}\n}}\n{(STATIC / 'embed/embed.css').read_text()}"
+        scoped = css.replace(":root", ".a2ui")
+        embedded = f"@scope (.a2ui-embed) {{\n{scoped}\n}}\n{(STATIC / 'embed/embed.css').read_text()}"
         self.files["embed.css"] = embedded.encode()
         self.version = blake2b(b"".join(self.files.values()), digest_size=5).hexdigest()
         self._versions = {self.version, *(catalog.files.version for catalog in kit.loaded)}
