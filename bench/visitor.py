@@ -49,6 +49,7 @@ class Visitor:
 
     async def post(self, fields, until):
         """Seconds until a patch holds `until`, and what was pushed meanwhile."""
+        assert not self._wanted, "the machine cannot keep up: this visitor's last post is still unanswered"
         arrival = asyncio.get_running_loop().create_future()
         self._wanted = until.encode(), bytearray(), arrival
         began, form = time.perf_counter(), {"page": "bench", "count": next(self._counts), **fields}

@@ -30,6 +30,7 @@ def nested(depth):
             "/components/3/component",
             "unknown component Txt; did you mean Text?",
         ),
+        ([node("x", "TEXT", text="a")], "/components/3/component", "did you mean Text?"),
         ([node("x", "Text", content="a")], "/components/3/text", "Text needs text (it has content)"),
         ([node("x", "Card", child="x")], "/components/3", "contains itself"),
         ([node("x", "Card", child={"component": "Text"})], "/components/3/child", "named by their ids"),

@@ -33,5 +33,6 @@ class ExpressionError(Exception):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is unknown, with the likely fix."""
-    close = get_close_matches(name[:80], list(known), n=1)
-    return f"unknown {kind} {name[:80]}" + (f"; did you mean {close[0]}?" if close else "")
+    spellings = {each.lower(): each for each in known}
+    close = get_close_matches(name[:80].lower(), spellings, n=1)
+    return f"unknown {kind} {name[:80]}" + (f"; did you mean {spellings[close[0]]}?" if close else "")

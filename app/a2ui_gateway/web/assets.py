@@ -9,6 +9,7 @@ from mimetypes import guess_type
 from pathlib import Path
 from posixpath import dirname, normpath
 
+from rjsmin import jsmin
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -18,20 +19,17 @@ from a2ui_gateway.rendering.styles import STATIC, stylesheet
 
 FOREVER = "public, max-age=31536000, immutable"
 IMPORT = re.compile(rb"^import .*'(.+)';\r?$", re.MULTILINE)
-FOR_READERS = re.compile(rb"^ *//.*\n|^ +|(?<=;) // .*", re.MULTILINE)
-"""Comments and indentation."""
 HTMX = "vendor/htmx/htmx.esm.min.js"
+JOINED = ("js/page.js", "embed/frame.js", "embed/conversation.js")
+ALONE = ("embed/element.js", "embed/inline.js", "embed/shelter.js")
 compressed = cache(gzip.compress)
 
 
 class Assets:
     def __init__(self, kit: Kit, stylesheets: Iterable[Path]) -> None:
-        self.files = {
-            file.relative_to(STATIC).as_posix(): FOR_READERS.sub(b"", file.read_bytes())
-            for file in sorted(STATIC.glob("*/*.js"))
-        }
-        self.files[HTMX] = (STATIC / HTMX).read_bytes()
-        self.files |= {name: self._joined(name) for name in ("js/page.js", "embed/conversation.js")}
+        sources = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in STATIC.glob("*/*.js")}
+        self.files: dict[str, bytes] = {name: jsmin(_joined(name, sources)) for name in JOINED}
+        self.files |= {name: jsmin(sources[name]) for name in ALONE} | {HTMX: (STATIC / HTMX).read_bytes()}
         css = stylesheet(kit, stylesheets)
         self.tokens = sorted(set(re.findall(r"--a2ui-[\w-]+", css)))
         self.files["gateway.css"] = css.encode()
@@ -44,17 +42,6 @@ class Assets:
         for catalog in kit.loaded:
             self.files |= {f"{catalog.name}/{name}": file for name, file in catalog.files.static.items()}
 
-    def _needed(self, name: str) -> list[str]:
-        """Our modules that `name` imports, each before any that imports it, and then itself."""
-        paths = (path.decode() for path in IMPORT.findall(self.files[name]))
-        imported = (normpath(f"{dirname(name)}/{path}") for path in paths if "vendor/" not in path)
-        return list(dict.fromkeys([*(each for module in imported for each in self._needed(module)), name]))
-
-    def _joined(self, name: str) -> bytes:
-        """One file loads sooner than many. So the modules' top-level names must differ."""
-        sources = b"".join(self.files[module] for module in self._needed(name))
-        return f"import htmx from '../{HTMX}';\n".encode() + IMPORT.sub(b"", sources)
-
     def respond(self, request: Request, name: str, version: str) -> Response:
         if name not in self.files:
             raise HTTPException(404)
@@ -62,6 +49,19 @@ class Assets:
         return file_response(
             request, name, self.files[name], FOREVER if version in self._versions else "no-cache"
         )
+
+
+def _needed(name: str, sources: dict[str, bytes]) -> list[str]:
+    """Our modules that `name` imports, each before any that imports it, and then itself."""
+    paths = (path.decode() for path in IMPORT.findall(sources[name]))
+    imported = (normpath(f"{dirname(name)}/{path}") for path in paths if "vendor/" not in path)
+    return list(dict.fromkeys([*(each for module in imported for each in _needed(module, sources)), name]))
+
+
+def _joined(name: str, sources: dict[str, bytes]) -> bytes:
+    """One file loads sooner than many. So the modules' top-level names must differ."""
+    modules = b"".join(sources[module] for module in _needed(name, sources))
+    return f"import htmx from '../{HTMX}';\n".encode() + IMPORT.sub(b"", modules)
 
 
 def file_response(request: Request, name: str, body: bytes, caching: str) -> Response:
