@@ -14,7 +14,7 @@ from servers import eventually, serving
 
 
 class Reply:
-    """One turn's answer. A string is prose, and a dict is an A2UI message."""
+    """One turn's answer. A string is prose, and a dict an A2UI message or an A2A part."""
 
     def __init__(self):
         self.outbox = queue.SimpleQueue()
@@ -112,7 +112,10 @@ class Puppet:
                     yield event(*part)
                     return
                 ui = {"kind": "data", "data": part, "metadata": {"mimeType": "application/json+a2ui"}}
-                yield event("working", {"kind": "text", "text": part} if isinstance(part, str) else ui)
+                if isinstance(part, str):
+                    yield event("working", {"kind": "text", "text": part})
+                else:
+                    yield event("working", part if "kind" in part else ui)
 
         return StreamingResponse(events(), media_type="text/event-stream")
 

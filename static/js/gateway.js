@@ -100,6 +100,11 @@ export function start(root, link = {}) {
   for (const change of ['input', 'compositionend']) {
     on(change, ({target}) => target.name && edit(target.name, fields.read(target)));
   }
+  // What was entered before this script had loaded.
+  for (const input of root.querySelectorAll('.a2ui-log :is(input, textarea)')) {
+    const typed = /text|password|search/.test(input.type) && input.value != input.defaultValue;
+    if (input.name && (typed || input.checked != input.defaultChecked)) edit(input.name, fields.read(input));
+  }
   // A patch may change the row between the press and the release.
   on('pointerdown', ({target}) => {
     const button = target.closest('button');

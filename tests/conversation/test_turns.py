@@ -1,6 +1,7 @@
 """How a turn ends, and what may happen while it runs."""
 
 import time
+from base64 import b64encode
 
 import pytest
 from playwright.sync_api import expect
@@ -42,6 +43,23 @@ def test_a_question_from_the_agent_is_answered_in_its_task(agent, gateway, visit
     say(page, "Kyoto")
     eventually(lambda: len(agent.heard) == 2)
     assert agent.heard[1]["taskId"] and agent.heard[1]["contextId"]
+
+
+def test_files_show_as_images_or_downloads(agent, gateway, visit):
+    def file(name, media_type, content):
+        return {
+            "kind": "file",
+            "file": {"name": name, "mimeType": media_type, "bytes": b64encode(content).decode()},
+        }
+
+    dot = b'<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>'
+    agent.reply(file("dot.svg", "image/svg+xml", dot), file("sums.csv", "text/csv", b"1,2"))
+    page = visit(gateway())
+    say(page, "hello")
+    expect(page.get_by_alt_text("dot.svg")).to_have_js_property("naturalWidth", 7)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="sums.csv").click()
+    assert download.value.path().read_bytes() == b"1,2"
 
 
 def test_the_gateway_may_start_before_its_agent(gateway, visit):

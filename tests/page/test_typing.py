@@ -303,6 +303,16 @@ def test_a_reload_straight_after_typing_keeps_the_text(show):
     expect(page.get_by_label("Message")).to_have_value("not sent yet")
 
 
+def test_what_is_typed_before_the_script_has_loaded_counts(show):
+    page, _ = show(*form())
+    held = []
+    page.route("**/page.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    page.get_by_label("Name").fill("Early")
+    held[0].continue_()
+    expect(page.get_by_text("Echo: Early")).to_be_visible()
+
+
 def test_eight_tabs_all_work(show):
     page, reply = show(*form())
     tabs = [page, *(page.context.new_page() for _ in range(7))]

@@ -1,6 +1,7 @@
 from a2ui_gateway.protocol import carriage, replies
 from a2ui_gateway.protocol.changes import BASIC_CATALOG
 from a2ui_gateway.protocol.problems import Problem
+from a2ui_gateway.protocol.versions import dialect_of
 
 
 def action(dialect):
@@ -11,7 +12,7 @@ def action(dialect):
 
 def test_an_action_keeps_the_spelling_of_its_surface():
     dialects = ["v0.8", "v0.9", "v0.9.1", "v1.0", "1.0"]
-    assert [replies.dialect_of(action(each)) for each in dialects] == dialects
+    assert [dialect_of(action(each)) for each in dialects] == dialects
     assert [carriage.mime_type(action(each)) for each in dialects] == [
         *["application/json+a2ui"] * 2,
         *["application/a2ui+json"] * 3,

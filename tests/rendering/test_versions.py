@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from a2ui_gateway.agents.interface import Ui
+from a2ui_gateway.conversation.events import Heard
 from playing import Play
 from streams import bind, button, node, surface, v1_0
 
@@ -50,6 +52,13 @@ def test_equivalent_streams_give_the_same_html(messages):
 
 def test_nothing_shows_before_begin_rendering():
     assert Play(*V0_8[:2]).text() == ""
+
+
+def test_a_sub_agent_is_named_on_its_own_surface():
+    play = Play(*surface(node("root", "Text", text="Mine")))
+    theirs = surface(node("root", "Text", text="Booked"), id="theirs")
+    play.apply(Heard("turn", [Ui(each, "Travel desk") for each in theirs]))
+    assert play.text() == "Mine Travel desk Booked"
 
 
 def inline(*nodes, model):

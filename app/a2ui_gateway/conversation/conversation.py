@@ -15,8 +15,9 @@ from a2ui_gateway.conversation.context import Context
 from a2ui_gateway.conversation.events import Ask, Dismissed, Edited, Ended, Entry, Event
 from a2ui_gateway.conversation.journal import Journal
 from a2ui_gateway.conversation.posts import Post, Receipt, Verdict
+from a2ui_gateway.conversation.run import ask
 from a2ui_gateway.conversation.state import Notice
-from a2ui_gateway.conversation.turns import Turns, ask
+from a2ui_gateway.conversation.turns import Turns
 from a2ui_gateway.conversation.view import View, Viewpoint
 from a2ui_gateway.rendering.kit import Audience
 from a2ui_gateway.store.interface import StoreError

@@ -12,7 +12,7 @@ from a2ui_gateway.agents.interface import File, User
 from a2ui_gateway.conversation import uploads
 from a2ui_gateway.conversation.calls import call_message
 from a2ui_gateway.conversation.events import Ask, Asked, Edited, Event, Refused, Submitted
-from a2ui_gateway.conversation.turns import ask
+from a2ui_gateway.conversation.run import ask
 from a2ui_gateway.conversation.view import View
 from a2ui_gateway.protocol import replies
 from a2ui_gateway.protocol.changes import Json, Path

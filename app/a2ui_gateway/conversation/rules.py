@@ -12,7 +12,7 @@ from a2ui_gateway.protocol.changes import CallFunction, FunctionResult, ShowRoot
 from a2ui_gateway.protocol.decode import decode
 from a2ui_gateway.protocol.limits import Limits
 from a2ui_gateway.protocol.problems import AgentError, Problem
-from a2ui_gateway.protocol.replies import dialect_of
+from a2ui_gateway.protocol.versions import dialect_of
 from a2ui_gateway.rendering.diagnosis import MOST, has_root
 from a2ui_gateway.surface.data import digest
 from a2ui_gateway.surface.model import Answer, Surface, Touched

@@ -7,10 +7,8 @@ from a2ui_gateway.agents.interface import User
 from a2ui_gateway.conversation import calls
 from a2ui_gateway.conversation.events import Adopted, Entry
 from a2ui_gateway.conversation.journal import Journal
-from a2ui_gateway.conversation.run import Run, ask, cancel_task
+from a2ui_gateway.conversation.run import Run, cancel_task
 from a2ui_gateway.conversation.state import Turn
-
-__all__ = ["Turns", "ask"]
 
 
 class Turns:

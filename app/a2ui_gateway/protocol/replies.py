@@ -7,7 +7,6 @@ from .changes import Dialect, Json
 from .problems import Problem
 from .shapes import literal
 from .versions import V1_0
-from .versions import dialect_of as dialect_of
 
 
 def action(
