@@ -9,7 +9,7 @@ import msgspec
 
 from .versions import KINDS
 
-OPEN_TAG, CLOSE_TAG, DELIMITER = MARKERS = ("<a2ui-json>", "</a2ui-json>", "---a2ui_JSON---")
+OPEN_TAG, CLOSE_TAG, _ = MARKERS = ("<a2ui-json>", "</a2ui-json>", "---a2ui_JSON---")
 
 _MARKER = "|".join(MARKERS)
 _KIND = rf"""["']?(?:{"|".join(KINDS)})["']?\s*+:"""
