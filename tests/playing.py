@@ -34,7 +34,7 @@ class Play:
         """Gives the patch."""
         rules = Rules(self.state, self.kit.limits)
         rules.apply(decode(encode(Entry(list(events))), type=Entry))
-        patch = self.view.advance(rules.dirt)
+        patch = "".join(self.view.advance(rules.dirt))
         self.page.apply(patch)
         return patch
 

@@ -5,6 +5,7 @@ import gc
 import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -21,6 +22,8 @@ from a2ui_gateway.web.app import build_app
 from a2ui_gateway.web.gateway import Gateway
 from a2ui_gateway.web.policy import check_listening
 from a2ui_gateway.web.stream import STALLED_SECONDS
+
+COLLECTION_SECONDS = 180
 
 
 def run_gateway(settings: Settings, serving: Serving) -> None:
@@ -73,12 +76,23 @@ def _app(settings: Settings, serving: Serving) -> ASGIApp:
     gateway = Gateway(settings)
     gateway.kit.compile()
     app = build_app(gateway)
-    # Most objects are freed at once or live long, so frequent collections would find nothing.
-    gc.freeze()
-    gc.set_threshold(5_000, 5, 20)
+    _collect_by_the_clock()
     # While a thread renders, the event loop waits this long for the GIL after each of its system calls.
     sys.setswitchinterval(0.001)
     return app
+
+
+def _collect_by_the_clock() -> None:
+    """A full collection stops every visitor, and Python would begin one just as a large surface is drawn."""
+
+    def collect() -> None:
+        while True:
+            time.sleep(COLLECTION_SECONDS)
+            gc.collect()
+
+    gc.freeze()
+    gc.set_threshold(5_000, 5, 1_000_000_000)
+    threading.Thread(target=collect, name="a2ui-collector", daemon=True).start()
 
 
 def _allow_many_files() -> None:

@@ -26,7 +26,7 @@ from a2ui_gateway.conversation.context import Context
 from a2ui_gateway.conversation.events import Adopted, Asked, Entry, Event, Heard
 from a2ui_gateway.conversation.rules import Rules
 from a2ui_gateway.conversation.state import Dirt, State
-from a2ui_gateway.conversation.view import SMALL_PATCH, Update, View, Viewpoint
+from a2ui_gateway.conversation.view import PATCHES_KEPT, SMALL_PATCH, Update, View, Viewpoint
 from a2ui_gateway.protocol.problems import Problem
 from a2ui_gateway.store.interface import Log, StoreError
 
@@ -156,6 +156,7 @@ class Journal:
                 View, self.state, self.number, shown, context.kit, context.media, prefix
             )
             self.views = dict([*self.views.items(), (viewpoint, view)][-VIEWS_KEPT:])
+        self.views[viewpoint].unread = 0
         return self.views[viewpoint]
 
     async def watch(self, viewpoint: Viewpoint, seen: int) -> AsyncGenerator[Update, None]:
@@ -174,9 +175,9 @@ class Journal:
                 moved, view = self._moved, self.views.get(viewpoint)
                 updates = view.since(seen) if view else None
                 updates = await self.exclusive(catch_up) if updates is None else updates
-                if updates and len(updates[-1].html) > SMALL_PATCH:
+                if updates and updates[-1].size > SMALL_PATCH:
                     # Every reader down the line holds on to the last thing that it was given.
-                    updates.append(Update(updates[-1].number, updates[-1].number, ""))
+                    updates.append(Update(updates[-1].number, updates[-1].number))
                 while updates:
                     seen = updates[0].number
                     yield updates.pop(0)
@@ -188,6 +189,7 @@ class Journal:
         if state is not None:
             self.state, self.views = state, {}
             self._log_size, self._snapshot_size = 0, len(log.snapshot or b"")
+        self.views = {viewpoint: view for viewpoint, view in self.views.items() if view.unread < PATCHES_KEPT}
         compute, size = self.context.process.compute, sum(map(len, log.entries))
         if size > FEW_BYTES or any(_has_content(event) for entry in entries for event in entry.events):
             patches = await compute(lambda: self._patch(self._apply(entries)))
@@ -196,8 +198,8 @@ class Journal:
             patches = await compute(self._patch, dirt) if dirt and dirt.draws else self._patch(dirt)
         self.number, self.length = log.mark, log.last
         self.views = {viewpoint: self.views[viewpoint] for viewpoint in patches}
-        for viewpoint, html in patches.items():
-            self.views[viewpoint].publish(self.number, html)
+        for viewpoint, pieces in patches.items():
+            self.views[viewpoint].publish(self.number, pieces)
         moved, self._moved = self._moved, asyncio.Event()
         moved.set()
         self._changed()
@@ -217,7 +219,7 @@ class Journal:
                     turn.problems.append(Problem("", "", "the gateway failed to apply a message"))
         return rules.dirt if whole else None
 
-    def _patch(self, dirt: Dirt | None) -> dict[Viewpoint, str]:
+    def _patch(self, dirt: Dirt | None) -> dict[Viewpoint, list[str]]:
         """A view without a patch is drawn anew."""
         if dirt is None:
             return {}

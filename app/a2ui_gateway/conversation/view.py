@@ -32,7 +32,11 @@ class Update(Struct, frozen=True):
 
     before: int
     number: int
-    html: str
+    pieces: list[str] = []
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pieces))
 
 
 class View:
@@ -51,6 +55,8 @@ class View:
         self._media = media
         self._environment = kit.environment(viewpoint.audience.locale)
         self._updates: list[Update] = []
+        self.unread = 0
+        """Updates since anyone last looked."""
         self._rested = 0
         self._most_used = 0.0
         """The share of the page's limits that its surfaces take is at most this."""
@@ -59,7 +65,10 @@ class View:
         self._items.update(self._draw(range(viewpoint.start, state.next_item), Patch()))
 
     def transcript(self) -> Markup:
-        return Markup("".join(map(_html, self._items.values())))
+        return Markup("".join(self.pieces()))
+
+    def pieces(self) -> Iterator[Markup]:
+        return (Markup(piece) for item in self._items.values() for piece in _html(item))
 
     def status(self) -> Markup:
         return Markup(_status(self._environment, self._busy).replace(OWN_ID, self.prefix))
@@ -72,31 +81,32 @@ class View:
     def whole(self) -> Update:
         """For a page whose state is not known."""
         patch = Patch()
-        patch.swap(f"{self.prefix}-log", "innerMorph", self.transcript())
+        patch.swap(f"{self.prefix}-log", "innerMorph", *self.pieces())
         patch.swap(f"{self.prefix}-status", "outerMorph", self.status())
-        return Update(-1, self.number, str(patch))
+        return Update(-1, self.number, patch.pieces())
 
     def since(self, number: int) -> list[Update] | None:
         """None if the updates from there on are not kept. A slow reader costs nothing more than that."""
+        self.unread = 0
         if number == self.number:
             return []
         updates = [update for update in self._updates if update.before >= number]
         return updates if updates and updates[0].before == number else None
 
-    def publish(self, number: int, html: str) -> None:
-        self._updates = [*self._updates, Update(self.number, number, html)][-PATCHES_KEPT:]
-        self.number, self._rested = number, 0
-        older = sum(len(update.html) for update in self._updates) - len(html)
+    def publish(self, number: int, pieces: list[str]) -> None:
+        self._updates = [*self._updates, Update(self.number, number, pieces)][-PATCHES_KEPT:]
+        self.number, self._rested, self.unread = number, 0, self.unread + 1
+        older = sum(update.size for update in self._updates[:-1])
         while older > CHARACTERS_KEPT:
-            older -= len(self._updates.pop(0).html)
+            older -= self._updates.pop(0).size
 
     def age(self) -> None:
         """Called every second. A view at rest keeps only small patches."""
-        if self._rested == 1 and any(len(each.html) > SMALL_PATCH for each in self._updates):
+        if self._rested == 1 and any(each.size > SMALL_PATCH for each in self._updates):
             self._updates = []
         self._rested += 1
 
-    def advance(self, dirt: Dirt) -> str:
+    def advance(self, dirt: Dirt) -> list[str]:
         patch, items = Patch(), self.state.items
         for number in sorted(dirt.items):
             if number not in items and (gone := self._items.pop(number, None)):
@@ -111,14 +121,14 @@ class View:
         for number, new in self._draw(changed, patch):
             old, self._items[number] = self._items.get(number), new
             if old is None:
-                patch.swap(f"{self.prefix}-log", "beforeend", _html(new))
+                patch.swap(f"{self.prefix}-log", "beforeend", *_html(new))
             elif old != new:
                 style = "outerMorph" if type(old) is type(new) else "outerHTML"
-                patch.swap(self._id(number, old), style, _html(new))
+                patch.swap(self._id(number, old), style, *_html(new))
         if self._busy != bool(self.state.turns):
             self._busy = not self._busy
             patch.swap(f"{self.prefix}-status", "outerMorph", self.status())
-        return str(patch)
+        return patch.pieces()
 
     def _id(self, number: int, item: Tree | str) -> str:
         return item.frame.id if isinstance(item, Tree) else f"{self.prefix}-{number}"
@@ -181,5 +191,5 @@ def _status(environment: Environment, busy: bool) -> str:
     return environment.get_template("status.html").render(prefix=Markup(OWN_ID), busy=busy)
 
 
-def _html(item: Tree | str) -> str:
-    return item if isinstance(item, str) else item.html()
+def _html(item: Tree | str) -> list[str]:
+    return [item] if isinstance(item, str) else item.html()

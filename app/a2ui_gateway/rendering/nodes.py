@@ -68,4 +68,9 @@ class Node(Struct, eq=False, gc=False):
         out.append(wrapper and f"</{wrapper}>")
 
 
+def chunked(out: list[str]) -> list[str]:
+    """A large surface is never made one text, since no other thread runs while that is copied."""
+    return ["".join(out[at : at + 5000]) for at in range(0, len(out), 5000)]
+
+
 Groups = tuple[tuple[Node, ...], ...]

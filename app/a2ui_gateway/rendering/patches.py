@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from a2ui_gateway.rendering.nodes import Groups, Node
+from a2ui_gateway.rendering.nodes import Groups, Node, chunked
 from a2ui_gateway.rendering.parts import changed_parts
 from a2ui_gateway.rendering.plans import Shell
 
@@ -18,10 +18,10 @@ class Patch:
         self._swaps: list[str] = []
 
     def delete(self, target: str) -> None:
-        self._deletes.append(_swap(target, "delete", ""))
+        self._deletes += _swap(target, "delete", [])
 
-    def swap(self, target: str, style: str, html: str) -> None:
-        self._swaps.append(_swap(target, style, html))
+    def swap(self, target: str, style: str, *html: str) -> None:
+        self._swaps += _swap(target, style, html)
 
     def redrawn(self, node: Node, shell: Shell, groups: Groups) -> None:
         """`node` had that shell and those children before."""
@@ -41,7 +41,7 @@ class Patch:
             node.write(out, kept)
             # Morphing is slow, and a container that was empty has nothing that it would keep.
             fills = len(out) > FEW_PIECES and not any(groups) and not node.controls
-            self.swap(node.id, "outerHTML" if fills else "outerMorph", "".join(out))
+            self.swap(node.id, "outerHTML" if fills else "outerMorph", *chunked(out))
 
     def _splice(self, old: Sequence[Node], new: Sequence[Node], kept: set[Node]) -> None:
         for child in old:
@@ -56,14 +56,14 @@ class Patch:
                 out: list[str] = []
                 for child in run:
                     child.write_wrapped(out)
-                self.swap(anchor.outer_id, side, "".join(out))
+                self.swap(anchor.outer_id, side, *chunked(out))
 
-    def __str__(self) -> str:
-        return "".join([*self._deletes, *self._swaps])
+    def pieces(self) -> list[str]:
+        return [*self._deletes, *self._swaps]
 
 
-def _swap(target: str, style: str, html: str) -> str:
-    return f'<template hx type="patch" id="{target}" hx-swap="{style}">{html}</template>'
+def _swap(target: str, style: str, html: Sequence[str]) -> list[str]:
+    return [f'<template hx type="patch" id="{target}" hx-swap="{style}">', *html, "</template>"]
 
 
 def _can_splice(old: Sequence[Node], new: Sequence[Node], kept: set[Node]) -> bool:

@@ -14,7 +14,7 @@ from a2ui_gateway.rendering.blueprint import Blueprint
 from a2ui_gateway.rendering.controls import Control
 from a2ui_gateway.rendering.helpers import Ui
 from a2ui_gateway.rendering.kit import Audience, Kit, MediaPolicy
-from a2ui_gateway.rendering.nodes import Groups, Node
+from a2ui_gateway.rendering.nodes import Groups, Node, chunked
 from a2ui_gateway.rendering.patches import Patch
 from a2ui_gateway.rendering.plans import Plan, Shell
 from a2ui_gateway.rendering.slots import MARK, OWN_ID, Hole, nested, parse_hole
@@ -64,10 +64,10 @@ class Tree:
         for node in [self.frame, *(node for nodes in self.instances.values() for node in nodes)]:
             node.groups = ()
 
-    def html(self) -> str:
+    def html(self) -> list[str]:
         out: list[str] = []
         self.frame.write(out)
-        return "".join(out)
+        return chunked(out)
 
     def touch(self, touched: Touched) -> None:
         self.stale = True

@@ -88,8 +88,8 @@ async def _card(visit: Visit) -> Card:
     return (reading.result() if reading.done() else None) or Card(visit.agent)
 
 
-def _page(visit: Visit, html: str) -> Response:
+def _page(visit: Visit, html: bytes) -> Response:
     headers = {"cache-control": "no-store"}
     if accepts_gzip(visit.request):
-        return HTMLResponse(gzip.compress(html.encode(), 3), headers=headers | {"content-encoding": "gzip"})
+        return HTMLResponse(gzip.compress(html, 3), headers=headers | {"content-encoding": "gzip"})
     return HTMLResponse(html, headers=headers)

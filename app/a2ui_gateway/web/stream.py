@@ -40,7 +40,7 @@ async def events(request: Request) -> Response:
         with suppress(StoreError):  # the page connects again, and is told then
             async with aclosing(watched.watch(visit.viewpoint, -1 if seen is None else seen)) as updates:
                 async for update in updates:
-                    large = len(update.html) > LARGE
+                    large = update.size > LARGE
                     yield await process.compute(_event, update) if large else _event(update)
                     if once and update.number >= min(number, watched.number):
                         return
@@ -49,8 +49,10 @@ async def events(request: Request) -> Response:
 
 
 def _event(update: Update) -> bytes:
-    lines = update.html.replace("\r\n", "\n").replace("\r", "\n").replace("\n", "\ndata: ")
-    return f"id: {update.number}\ndata: {lines}\n\n".encode()
+    lines = (
+        each.replace("\r\n", "\n").replace("\r", "\n").replace("\n", "\ndata: ") for each in update.pieces
+    )
+    return b"".join([b"id: %d\ndata: " % update.number, *map(str.encode, lines), b"\n\n"])
 
 
 def _ping() -> ServerSentEvent:

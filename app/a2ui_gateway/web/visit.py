@@ -78,17 +78,18 @@ class Visit:
         kept = {name: value for name, value in query.items() if value not in (None, "")}
         return f"{self.audience.base or './'}{path}{'?' * bool(kept)}{urlencode(kept)}"
 
-    def render(self, template: str, **values: Any) -> str:
+    def render(self, template: str, **values: Any) -> bytes:
         scheme = cookie(self.gateway, self.request, "scheme")
         values |= {"visit": self, "url": self.url, "scheme": scheme if scheme in SCHEMES else ""}
         return render_page(self.gateway, self.audience, template, **values)
 
 
-def render_page(gateway: Gateway, audience: Audience, template: str, **values: Any) -> str:
-    return (
+def render_page(gateway: Gateway, audience: Audience, template: str, **values: Any) -> bytes:
+    """Joined as bytes, which lets other threads run meanwhile."""
+    pieces = (
         gateway.kit.environment(audience.locale)
         .get_template(template)
-        .render(
+        .generate(
             language=audience.locale.replace("_", "-"),
             direction=direction(audience.locale),
             locale=audience.locale,
@@ -97,6 +98,7 @@ def render_page(gateway: Gateway, audience: Audience, template: str, **values: A
             **values,
         )
     )
+    return b"".join(map(str.encode, pieces))
 
 
 def audience_of(gateway: Gateway, request: Request) -> Audience:

@@ -23,7 +23,7 @@ async def content(request: Request) -> Response:
     at = whole_number(query.get("at"))
     preview = getattr(request.app.state, "preview", None)
 
-    def draw(history: History) -> str:
+    def draw(history: History) -> bytes:
         def detail(step: Step) -> str:
             return traffic.pretty(history.secrets.value(step.content, is_data=step.kind == "typed"))
 
