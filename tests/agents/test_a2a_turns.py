@@ -9,6 +9,8 @@ import sys
 import pytest
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from a2ui_gateway.agents.a2a.turn import Position, Turn
+from a2ui_gateway.agents.a2a.wire import read_event
 from a2ui_gateway.agents.connect import connect
 from a2ui_gateway.agents.interface import Card, TransportError
 from a2ui_gateway.agents.options import AgentOptions
@@ -246,3 +248,16 @@ async def test_a_thousand_turns_are_open_at_once():
     async with Handwritten(lambda _: streaming(events())).connected() as agent:
         turns = await asyncio.gather(*(say(agent, "hi") for _ in range(1000)))
     assert [turn.texts for turn in turns] == [["ok"]] * 1000
+
+
+async def test_a_message_in_a_subscriptions_task_and_again_in_its_stream_comes_once():
+    def status(id):
+        said = {"messageId": id, "role": "ROLE_AGENT", "parts": [{"text": f"{id} "}]}
+        return {"state": "TASK_STATE_WORKING", "message": said}
+
+    turn, events = Turn(Position(task="t", open=True), "", 1000, resumed=True), []
+    turn.subscribing = True
+    updates = [{"statusUpdate": {"taskId": "t", "status": status(id)}} for id in ("one", "two")]
+    for each in [{"task": {"id": "t", "status": status("one")}}, *updates]:
+        events += turn.take(read_event({"result": each}))
+    assert [text.split() for text in Heard(events + turn.finish()).texts] == [["one", "two"]]

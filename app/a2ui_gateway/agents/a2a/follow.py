@@ -89,7 +89,9 @@ class Follower:
         """1.0 begins a subscription with the task. In 0.3 it is read once nothing more can be missed."""
         calls, turn = self._calls, self._turn
         async with calls.open("subscribe", {"id": turn.position.task}) as reply:
-            if not calls.dialect.modern:
+            if calls.dialect.modern:
+                turn.subscribing = True
+            else:
                 yield await self._poll()
                 turn.may_overlap()
             async with aclosing(calls.read(reply, turn)) as batches:

@@ -66,6 +66,8 @@ class Turn:
         """The agent is known to have the message."""
         self.tasked = resumed
         """There is a task to wait for, not just a message."""
+        self.subscribing = False
+        """A 1.0 subscription is about to give the task, which may hold messages that then come again."""
         self.progress = 0
         """Grows with every message and chunk."""
         self._joined = bool(position.task) and not resumed
@@ -106,7 +108,10 @@ class Turn:
             self.ended = self.outcome is not None and (bool(event.final) or not position.waiting)
         if is_task:
             stale = self._overlap is not None and self.outcome is None
-            return [] if stale else self._snapshot(event, message)
+            events = [] if stale else self._snapshot(event, message)
+            if self.subscribing:
+                self.subscribing, self._overlap = False, {}
+            return events
         if event.artifact:
             self.tasked = True
             if self._overlaps(event.artifact):
@@ -137,7 +142,7 @@ class Turn:
         return [*self.batch(self._content.finish()), Finished(self.outcome or "completed")]
 
     def catch_up(self, task: Event) -> list[AgentEvent]:
-        self._overlap = None
+        self.subscribing, self._overlap = False, None
         return self.take(task)
 
     def may_overlap(self) -> None:
