@@ -130,7 +130,9 @@ class Journal:
         So an entry always follows the very state that it was made for, and a writer need not read first.
         """
         data = encode(entry)
-        entry = ENTRIES.decode(data)  # what cannot be read again must not be stored
+        # What cannot be read again must not be stored.
+        compute = self.context.process.compute
+        entry = ENTRIES.decode(data) if len(data) < FEW_BYTES else await compute(ENTRIES.decode, data)
         marks = self.number, _next_number(self.number, data)
         self.claimed |= {event.turn for event in entry.events if isinstance(event, Asked | Adopted)}
         try:
