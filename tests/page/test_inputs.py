@@ -1,5 +1,7 @@
 """Every component that takes input, used the same way with and without JavaScript."""
 
+from contextlib import nullcontext
+
 import pytest
 from playwright.sync_api import expect
 
@@ -30,8 +32,10 @@ def show(agent, gateway, visit, script):
 
 
 def submit(page, agent):
+    """A plain form loads a new page, which must be there before the test goes on."""
     before = len(agent.received("action"))
-    page.get_by_role("button", name="Go", exact=True).click()
+    with nullcontext() if page.locator("[data-live]").count() else page.expect_navigation():
+        page.get_by_role("button", name="Go", exact=True).click()
     return agent.wait_for("action", before + 1)[-1]["context"]["all"]
 
 
