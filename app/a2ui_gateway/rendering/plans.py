@@ -86,7 +86,7 @@ def make_plan(plan: Plan, types: dict[str, ComponentType], compiler: Compiler) -
             raise _Broken("/component", unknown("component", component.type, types))
         _Planner(plan, compiler).fill(types[component.type])
     except _Broken as broken:
-        plan.slots, plan.bindings = (), {}
+        plan.bindings = {}
         plan.problems += (plan.problem(*broken.args),)
     return plan
 
@@ -154,6 +154,7 @@ class _Planner:
     def __init__(self, plan: Plan, compiler: Compiler) -> None:
         self.plan = plan
         self.compiler = compiler
+        self.slots: list[Slot] = []
 
     def fill(self, kind: ComponentType) -> None:
         plan, given = self.plan, self.plan.component.props
@@ -164,13 +165,13 @@ class _Planner:
                 plan.constants[name] = getter.value
             else:
                 plan.getters += ((name, getter),)
-        rules = given.get("checks") or []
+        rules, checks = given.get("checks") or [], []
         for index, rule in enumerate(rules if isinstance(rules, list) else [rules]):
             try:
-                plan.checks += (Check(rule, f"/checks/{index}", self.compiler),)
+                checks.append(Check(rule, f"/checks/{index}", self.compiler))
             except ExpressionError as error:
                 self._report(f"/checks/{index}", str(error))
-        plan.type = kind
+        plan.type, plan.slots, plan.checks = kind, tuple(self.slots), tuple(checks)
         plan.choosy = kind.allowed_parents is not None or kind.allowed_children is not None
 
     def _report(self, pointer: str, cause: str, warning: bool = False) -> None:
@@ -259,5 +260,5 @@ class _Planner:
         ids = value if isinstance(value, list) and not items else [value]
         if not all(isinstance(name, str) for name in ids):
             raise ExpressionError("children are named by their ids; define each as a component of its own")
-        self.plan.slots += (Slot(Hole(len(self.plan.slots)), pointer, ids, items, maps),)
-        return self.plan.slots[-1]
+        self.slots.append(Slot(Hole(len(self.slots)), pointer, ids, items, maps))
+        return self.slots[-1]

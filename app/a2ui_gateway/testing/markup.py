@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-VOID = {"area", "br", "col", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+from a2ui_gateway.rendering.proofreading import VOID
+
 INLINE = {"b", "code", "del", "em", "i", "mark", "s", "small", "strong", "sub", "sup", "u"}
 SAME_LINE = {"a", "span", "td", "th"}
 WORDLESS = {"script", "style", "svg", "template", "textarea", "select", "audio", "video"}
